@@ -1,0 +1,3 @@
+from hpcinstall.cli import main
+
+main(prog_name="hpcinstall")

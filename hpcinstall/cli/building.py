@@ -1,0 +1,119 @@
+"""plan, submit and install."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hpcinstall.cli.options import json_option, plan_options, to_options
+from hpcinstall.cli.output import Output, reporting, typed_path
+from hpcinstall.findings import FindingError, has_error
+
+if TYPE_CHECKING:
+    from hpcinstall.planner.inputs import Options
+    from hpcinstall.planner.plan import Plan
+
+
+@click.command()
+@click.argument("source")
+@plan_options
+@json_option
+def plan(source: str, as_json: bool, **values: Any) -> None:
+    """Write a plan directory, and submit nothing.
+
+    SOURCE is the directory of a CMake project.
+
+    \b
+    Example:
+      hpcinstall plan ./solver -p hopper --out plan --prefix ~/solver
+      sbatch plan/job.sbatch
+    """
+    from hpcinstall.cli.reports import detection_json, plan_json
+
+    with reporting(as_json, **detection_json(None, (), {}, {})) as output:
+        planned = _plan_and_show(source, to_options(values), output)
+        output.findings(planned.findings)
+        output.json(plan_json(planned))
+        if has_error(planned.findings):
+            sys.exit(1)
+        script = typed_path(f"{planned.plan_dir}/job.sbatch")
+        output.say(f"next: hpcinstall submit {typed_path(planned.plan_dir)}")
+        output.say(f"  or: {'sbatch' if planned.job else 'bash'} {script}")
+
+
+@click.command()
+@click.argument("source")
+@plan_options
+@click.option("--detach", is_flag=True, help="Return once the job is submitted.")
+@json_option
+def install(source: str, detach: bool, as_json: bool, **values: Any) -> None:
+    """Plan, submit, and follow the job to its verdict.
+
+    SOURCE is the directory of a CMake project. Ctrl-C stops the watching, not the job.
+
+    \b
+    Example:
+      module load cuda nccl openblas
+      hpcinstall install ./solver -p hopper
+    """
+    from hpcinstall.cli.follow import show_submitted, watch
+    from hpcinstall.render.directory import PlanDirectory
+    from hpcinstall.workflow.jobs import start
+    from hpcinstall.workflow.status import Status
+
+    with reporting(as_json, **asdict(Status(state="failed", stage="plan"))) as output:
+        planned = _plan_and_show(source, to_options(values), output)
+        if has_error(planned.findings):
+            raise FindingError(*planned.findings)
+        output.findings(planned.findings)
+        directory = PlanDirectory(Path(planned.plan_dir))
+        output.say(f"  plan: {typed_path(directory.path)}")
+        started = start(directory, planned, os.environ)
+        if detach:
+            show_submitted(directory, planned, started, output)
+        else:
+            watch(directory, planned, started, output)
+
+
+@click.command()
+@click.argument("plan_path", metavar="PLAN")
+@json_option
+def submit(plan_path: str, as_json: bool) -> None:
+    """Start a plan's job.
+
+    A plan can be submitted again: the build goes on from what is built.
+
+    \b
+    Example:
+      hpcinstall submit plan && hpcinstall status plan --wait
+    """
+    from hpcinstall.cli.follow import show_submitted
+    from hpcinstall.workflow.jobs import open_plan, refuse_if_active, start
+    from hpcinstall.workflow.status import Status
+
+    with reporting(as_json, **asdict(Status(state="failed", stage="submit"))) as output:
+        directory, planned = open_plan(plan_path)
+        refuse_if_active(directory, planned, os.environ)
+        show_submitted(directory, planned, start(directory, planned, os.environ), output)
+
+
+def _plan_and_show(source: str, options: Options, output: Output) -> Plan:
+    from hpcinstall.cli.reports import plan_text
+    from hpcinstall.planner.resources import AmbiguousPartitionError
+    from hpcinstall.workflow.planning import plan_build
+
+    try:
+        planned = plan_build(source, options, os.environ)
+    except AmbiguousPartitionError as question:
+        if output.as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise
+        output.say(question.findings[0].message.replace("\n", "\n  "))
+        partition = click.prompt("Which one will the software run on?", type=click.Choice(question.choices))
+        planned = plan_build(source, replace(options, job=replace(options.job, partition=partition)), os.environ)
+    output.say(plan_text(planned))
+    return planned

@@ -1,0 +1,95 @@
+"""Show a job's state, once or until it ends."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import asdict
+
+from hpcinstall.cli.output import Output, typed_path
+from hpcinstall.cli.progress import progress_display
+from hpcinstall.findings import Finding
+from hpcinstall.planner.plan import Plan
+from hpcinstall.render.directory import PlanDirectory
+from hpcinstall.workflow.build_log import build_progress
+from hpcinstall.workflow.jobs import cancel_command, follow
+from hpcinstall.workflow.status import Status
+
+INTERRUPTED = 130  # as a shell reports Ctrl-C
+
+
+def show_submitted(directory: PlanDirectory, plan: Plan, status: Status, output: Output) -> None:
+    output.say(f"submitted job {status.job_id}" if status.job_id else f"started process {status.pid}")
+    _say_how_to_return(directory, status, output)
+    _print_json(directory, plan, status, output)
+
+
+def show_status(directory: PlanDirectory, plan: Plan, status: Status, output: Output) -> None:
+    """Exits with 1 if the job failed or was cancelled."""
+    output.findings(status.findings)
+    output.say(_summary(directory, status))
+    _print_json(directory, plan, status, output)
+    if status.went_wrong:
+        sys.exit(1)
+
+
+def watch(directory: PlanDirectory, plan: Plan, started: Status | None, output: Output) -> None:
+    status = started or Status()
+    said: set[str | Finding] = set()
+    try:
+        with progress_display(output) as display:
+            if started and started.job_id:
+                said.add(f"job {started.job_id} is pending")
+                display.line(f"job {started.job_id} is pending")
+            for status in follow(directory, plan, os.environ):
+                news = [_place(status)] if status.state == "pending" or status.node else []
+                news += [f"GPU: {status.gpu}"] if status.gpu else []
+                news += [str(f) for f in status.findings if status.is_active and f.id == "slurm-unreachable"]
+                for line in news:
+                    if line not in said:
+                        said.add(line)
+                        display.line(line)
+                if status.is_active:
+                    counts = build_progress(directory.log) if status.stage == "build" else None
+                    display.stage(status.stage, counts)
+    except KeyboardInterrupt:
+        output.say("\nstopped watching; the job goes on")
+        _say_how_to_return(directory, status, output)
+        _print_json(directory, plan, status, output)
+        sys.exit(INTERRUPTED)
+    show_status(directory, plan, status, output)
+
+
+def _place(status: Status) -> str:
+    if status.state == "pending":
+        return f"job {status.job_id} is pending" + (f": {status.reason}" if status.reason else "")
+    return f"job {status.job_id} on {status.node}" if status.job_id else f"process {status.pid} on {status.node}"
+
+
+def _summary(directory: PlanDirectory, status: Status) -> str:
+    plan = typed_path(directory.path)
+    if status.state == "planned":
+        return f"planned, and not submitted; start it with: hpcinstall submit {plan}"
+    if status.state == "pending":
+        return _place(status)
+    if status.state == "running":
+        return f"running: {_place(status)}" + (f", in its {status.stage} stage" if status.stage else "")
+    if status.state == "installed":
+        archs = ", ".join(f"sm_{arch}" for arch in status.gpu_archs)
+        return f"installed in {status.prefix}" + (f", built for {archs}" if archs else "")
+    if status.state == "configured":
+        return f"configured, and stopped there; see what CMake found with: hpcinstall logs {plan}"
+    return f"{status.state} in the {status.stage} stage" if status.stage else f"{status.state} before it started"
+
+
+def _say_how_to_return(directory: PlanDirectory, status: Status, output: Output) -> None:
+    output.say(f"  follow it with: hpcinstall status {typed_path(directory.path)} --wait")
+    if status.is_active:
+        output.say(f"  cancel it with: {cancel_command(status)}")
+
+
+def _print_json(directory: PlanDirectory, plan: Plan, status: Status, output: Output) -> None:
+    """The plan's own warnings follow the job's findings: a script that calls `install` sees no other object."""
+    raised = {finding.id for finding in status.findings}
+    findings = [*status.findings, *(finding for finding in plan.findings if finding.id not in raised)]
+    output.json({**asdict(status), "findings": findings, "plan_dir": str(directory.path)})

@@ -1,0 +1,149 @@
+"""The options that several commands share, and their translation into the planner's Options."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from hpcinstall.hardware.archs import parse_archs
+from hpcinstall.slurm.model import JobRequest, parse_minutes
+
+if TYPE_CHECKING:
+    from hpcinstall.planner.inputs import Options
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _checked(convert: Callable[[Any], Any]) -> Callable[[click.Context, click.Parameter, Any], Any]:
+    """A click callback from a function that raises ValueError. An option that is not given stays None."""
+
+    def callback(_context: click.Context, _parameter: click.Parameter, value: Any) -> Any:
+        try:
+            return None if value in (None, ()) else convert(value)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return callback
+
+
+def _assignments(name_pattern: str) -> Callable[[Sequence[str]], dict[str, str]]:
+    def convert(texts: Sequence[str]) -> dict[str, str]:
+        for text in texts:
+            if not re.match(f"{name_pattern}=", text, re.ASCII):
+                raise ValueError(f"{text!r} is not NAME=VALUE")
+        return dict(text.split("=", 1) for text in texts)
+
+    return convert
+
+
+def _words(texts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(word for text in texts for word in re.findall(r"[^,\s]+", text))
+
+
+def _component_names(texts: Sequence[str]) -> tuple[str, ...]:
+    from hpcinstall.components.catalog import catalog
+
+    names = tuple("lapack" if name.lower() == "blas" else name.lower() for name in _words(texts))
+    for name in names:
+        if name not in catalog():
+            raise ValueError(f"{name!r} is not one of {', '.join(sorted(catalog()))}")
+    return names
+
+
+def _module_names(texts: Sequence[str]) -> tuple[str, ...]:
+    names = _words(texts)
+    if not names or any(name.startswith("-") for name in names):
+        raise ValueError("give a module's name, such as cuda/12.4")
+    return names
+
+
+def _path(text: str) -> str:
+    if not text:
+        raise ValueError("the path is empty")
+    return os.path.abspath(os.path.expanduser(text))  # the shell leaves the ~ of --prefix=~/x alone
+
+
+def _time(text: str) -> str:
+    if parse_minutes(text) is None and text.upper() not in ("UNLIMITED", "INFINITE"):
+        raise ValueError(f"{text!r} is no Slurm time; give minutes, HH:MM:SS or DAYS-HH")
+    return text
+
+
+def _memory(text: str) -> str:
+    if not re.fullmatch(r"\d+([KMGT]B?)?", text, re.IGNORECASE | re.ASCII):
+        raise ValueError(f"{text!r} is no Slurm size; give a whole number and a unit, such as 16G")
+    return text
+
+
+def _all_of(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def _option(
+    flags: str, metavar: str, help_: str, convert: Callable[[Any], Any] | None = None, **more: Any
+) -> Callable[[F], F]:
+    return click.option(*flags.split(), metavar=metavar, help=help_, callback=convert and _checked(convert), **more)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object on standard output.")
+
+module_option = _option("-m --module modules", "MODULE", "Load this module too.", _module_names, multiple=True)
+
+environment_option = _option(
+    "-e environment", "NAME=VALUE", "Set an environment variable.", _assignments(r"[A-Za-z_]\w*"), multiple=True
+)
+
+build_options = _all_of(
+    _option("--source-subdir", "DIR", "The folder of SOURCE that holds the top CMakeLists.txt."),
+    _option("--with with_", "NAMES", "Build with these: cuda,cudnn,nccl,lapack,mpi.", _component_names, multiple=True),
+    _option("--without", "NAMES", "Build without these, though they are loaded.", _component_names, multiple=True),
+    _option("-D defines", "NAME=VALUE", "Set a CMake variable.", _assignments(r"\w[\w.+/-]*(:[A-Z]+)?"), multiple=True),
+    environment_option,
+    _option("--gpu-arch gpu_archs", "80,90", "Build for these GPUs, not the node's.", parse_archs),
+)
+
+plan_options = _all_of(
+    _option("--out", "DIR", "The plan directory.", _path),
+    _option("--prefix", "DIR", "Where to install.", _path),
+    module_option,
+    build_options,
+    _option("--site", "NAME|FILE", "A site config."),
+    click.option("--local", is_flag=True, help="Build on this machine, not in a Slurm job."),
+    click.option("--until", type=click.Choice(["configure"]), help="Stop after this stage."),
+    _option("--ignore", "ID", "Go on in spite of this finding.", _words, multiple=True),
+    _option("-p --partition", "NAME", "Slurm partition."),
+    _option("-A --account", "NAME", "Slurm account."),
+    _option("-q --qos", "NAME", "Slurm quality of service."),
+    _option("-C --constraint", "FEATURES", "Slurm node features."),
+    _option("-t --time", "TIME", "Time limit.", _time),
+    _option("-c --cpus-per-task", "N", "CPUs to build with.", type=click.IntRange(min=1)),
+    _option("--mem", "SIZE", "Memory for the job.", _memory),
+    _option("--gres", "GRES", "Slurm generic resources, such as gpu:a100:1."),
+    _option("--gpus", "[TYPE:]N", "GPUs, in Slurm's other spelling."),
+)
+
+
+def to_options(values: dict[str, Any]) -> Options:
+    from hpcinstall.planner.inputs import Options
+
+    given = {name: value for name, value in values.items() if value}
+    job = JobRequest(**{field.name: given.pop(field.name) for field in fields(JobRequest) if field.name in given})
+    options = Options(**given, job=job)
+    if both := sorted(set(options.with_) & set(options.without)):
+        raise click.UsageError(f"{both[0]} is in both --with and --without.")
+    if "CMAKE_INSTALL_PREFIX" in options.defined:
+        prefix = os.path.abspath(os.path.expanduser(options.defined["CMAKE_INSTALL_PREFIX"]))
+        if options.prefix not in (None, prefix):
+            raise click.UsageError("--prefix and -D CMAKE_INSTALL_PREFIX differ. Give one of them.")
+        return Options(**{**given, "prefix": prefix}, job=job)
+    return options

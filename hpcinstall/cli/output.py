@@ -1,0 +1,59 @@
+"""How every command prints: text or one JSON object, and errors without a traceback."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import click
+
+from hpcinstall.findings import Finding, FindingError, finding_for_os_error
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+
+
+@dataclass(frozen=True)
+class Output:
+    as_json: bool
+
+    def say(self, text: str) -> None:
+        """Text for a person. With --json it goes to standard error."""
+        click.echo(os.fsencode(text).decode(errors="replace"), err=self.as_json)
+
+    def findings(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            label, rest = str(finding).split(":", 1)
+            if not os.environ.get("NO_COLOR"):
+                label = click.style(label, fg=_COLOURS[finding.severity], bold=True)
+            click.echo(f"{label}:{rest}", err=True)
+
+    def json(self, document: Mapping[str, Any]) -> None:
+        if self.as_json:
+            click.echo(json.dumps({"format": 1, **document}, indent=2, default=asdict))
+
+
+@contextmanager
+def reporting(as_json: bool, **on_error: Any) -> Iterator[Output]:
+    """Turn an error into its findings and exit status 1. `on_error` is the rest of the JSON object then."""
+    output = Output(as_json)
+    try:
+        yield output
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except (FindingError, OSError) as error:
+        findings = error.findings if isinstance(error, FindingError) else (finding_for_os_error(error),)
+        output.findings(findings)
+        output.json({**on_error, "findings": findings})
+        sys.exit(1)
+
+
+def typed_path(path: object) -> str:
+    """A path as the user would type it here."""
+    relative = os.path.relpath(str(path))
+    return shlex.quote(str(path) if relative.startswith(("..", "-")) else relative)

@@ -1,0 +1,1 @@
+"""Find CUDA, libraries and compilers in an environment, from their files."""

@@ -1,0 +1,1 @@
+"""From a failed build's log to its cause."""

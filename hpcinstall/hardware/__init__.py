@@ -1,0 +1,1 @@
+"""Detect the machine's GPUs."""

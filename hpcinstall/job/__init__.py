@@ -1,0 +1,1 @@
+"""The steps that job.sbatch calls on the node."""

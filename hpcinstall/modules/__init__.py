@@ -1,0 +1,1 @@
+"""Lmod and Environment Modules: what is loaded, and which module set what."""

@@ -1,0 +1,51 @@
+"""What is known about the module system and the loaded modules."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Optional
+
+# Why a module is loaded. Only "user" makes it a request.
+Reason = Literal["user", "dependency", "sticky", "site-default"]
+
+
+@dataclass(frozen=True)
+class ModuleSystem:
+    name: Literal["lmod", "environment-modules"]
+    command: tuple[str, ...]  # the program behind the `module` shell function
+    modulepath: str
+    settings: dict[str, str]  # variables that configure it, such as MODULESHOME and LMOD_PACKAGE_PATH
+
+
+@dataclass(frozen=True)
+class LoadedModule:
+    name: str
+    file: Optional[str] = None
+    reason: Reason = "user"
+    # variable -> the entries that this module put in it and that are still there
+    gave: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def requested(self) -> bool:
+        return self.reason == "user"
+
+
+@dataclass(frozen=True)
+class ModuleState:
+    system: Optional[ModuleSystem] = None
+    modules: tuple[LoadedModule, ...] = ()  # in load order
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(module.name for module in self.modules)
+
+
+def split_path(value: str | None) -> list[str]:
+    """The entries of a colon-separated variable."""
+    return [entry for entry in (value or "").split(":") if entry]
+
+
+def is_named(loaded_name: str, typed_name: str) -> bool:
+    """Whether `module load typed_name` could have given this module."""
+    return f"{loaded_name}/".startswith(typed_name.rstrip("/") + "/")

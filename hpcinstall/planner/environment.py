@@ -1,0 +1,108 @@
+"""Map components to what builds read: variables, search paths, links and RPATHs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from hpcinstall.components.catalog import catalog
+from hpcinstall.components.layout import is_system_dir
+from hpcinstall.components.model import Component
+from hpcinstall.modules.model import split_path
+from hpcinstall.planner.inputs import Options, Survey
+from hpcinstall.planner.locations import data_dir, digest
+from hpcinstall.planner.plan import BuildEnvironment
+from hpcinstall.planner.table import Spellings, variable_table
+
+_CMAKE_SETTINGS = {
+    "CMAKE_INSTALL_RPATH": "$ORIGIN;$ORIGIN/../lib;$ORIGIN/../lib64",
+    "CMAKE_INSTALL_RPATH_USE_LINK_PATH": "ON",
+}
+
+
+def build_environment(survey: Survey, options: Options, left_out: Iterable[str] = ()) -> BuildEnvironment:
+    unwanted = {*left_out, *options.without}
+    components = {name: found for name, found in survey.stack.components.items() if name not in unwanted}
+    variables, cmake_variables = _spell(components)
+    cxx = components.get("cxx")
+    if "cuda" in components and cxx and cxx.vendor in variable_table().cuda_host_vendors:
+        own_default = {} if "arguments" in cxx.programs else {"CUDAHOSTCXX": cxx.programs["compiler"]}
+        variables.update({name: survey.env.get(name, value) for name, value in own_default.items()})
+
+    # What the user gives wins in both channels: CMake lets some environment variables beat -D.
+    given = {**options.environment, **options.defined}
+    if "CMAKE_CUDA_HOST_COMPILER" in given:
+        given["CUDAHOSTCXX"] = given["CMAKE_CUDA_HOST_COMPILER"]
+    variables = {name: given.get(name, value) for name, value in variables.items()}
+    cmake_variables = {name: given.get(name, value) for name, value in cmake_variables.items()}
+
+    libraries = [found for name, found in components.items() if name in catalog()]
+    compilers = [found for name, found in components.items() if name not in catalog()]
+    links = {
+        name: file for found in libraries if found.origin != "system" for name, file in found.missing_links.items()
+    }
+    links_prefix = f"{data_dir(survey.env)}/links/{digest(links)}" if links else None
+    own_dirs = _not_system(folder for found in libraries for folder in found.library_dirs)
+    link_dirs = own_dirs + ([f"{links_prefix}/lib"] if links else [])
+    # The compiler's runtime comes first: a library's folder may hold an older libstdc++.
+    runtimes = [folder for found in compilers for folder in found.library_dirs]
+    rpath = _not_system([*runtimes, *own_dirs, *survey.stack.runtime_dirs])
+
+    # The system's prefixes are searched anyway, and last.
+    placed = [found for found in libraries if found.origin != "system"]
+    cuda = components.get("cuda")
+    additions = {
+        "PATH": [f"{found.root}/bin" for found in libraries if found.programs and found in (*placed, cuda)],
+        "CMAKE_PREFIX_PATH": [*(f.root for f in placed), *filter(None, [links_prefix]), *survey.stack.module_prefixes],
+        "CPATH": [folder for found in placed for folder in found.include_dirs],
+        "LIBRARY_PATH": link_dirs + [folder for found in libraries for folder in found.stub_dirs],
+        "LD_RUN_PATH": rpath,  # for a link that CMake does not drive
+    }
+    for name, folders in additions.items():
+        if first := _not_system(folders):
+            variables[name] = ":".join(dict.fromkeys(first + split_path(survey.env.get(name))))
+
+    toolchain = given.get("CMAKE_TOOLCHAIN_FILE") or survey.env.get("CMAKE_TOOLCHAIN_FILE")
+    return BuildEnvironment(
+        variables=variables,
+        cmake_variables={**cmake_variables, **_CMAKE_SETTINGS},
+        # One that `hpcinstall env` left in this shell is out of date, not the user's.
+        users_toolchain=toolchain if toolchain and not toolchain.startswith(data_dir(survey.env)) else None,
+        link_dirs=tuple(link_dirs),
+        rpath=tuple(rpath),
+        links_prefix=links_prefix,
+        links=links,
+    )
+
+
+def _spell(components: Mapping[str, Component]) -> tuple[dict[str, str], dict[str, str]]:
+    environment: dict[str, str] = {}
+    cmake: dict[str, str] = {}
+    for name, found in components.items():
+        general = variable_table().components[name]
+        for spellings in (general, general.vendors.get(found.vendor or "", Spellings())):
+            environment.update(_fill({**spellings.both, **spellings.environment}, found))
+            cmake.update(_fill({**spellings.both, **spellings.cmake}, found))
+    return environment, cmake
+
+
+def _fill(templates: Mapping[str, str], found: Component) -> dict[str, str]:
+    """Leaves out a variable whose fact this installation lacks, such as an MPI with no Fortran wrapper."""
+    facts = {
+        "root": found.root,
+        "include_dir": "".join(found.include_dirs[:1]),
+        "library_dir": "".join(found.library_dirs[:1]),
+        "libraries": ";".join(found.libraries),
+        "last_library": "".join(found.libraries[-1:]),
+        "command": " ".join(found.programs[part] for part in ("compiler", "arguments") if part in found.programs),
+        **found.programs,
+    }
+    filled = {}
+    for name, template in templates.items():
+        with suppress(KeyError):
+            filled[name] = template.format_map({key: fact for key, fact in facts.items() if fact})
+    return filled
+
+
+def _not_system(folders: Iterable[str]) -> list[str]:
+    return [folder for folder in dict.fromkeys(folders) if not is_system_dir(folder)]

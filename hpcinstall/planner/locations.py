@@ -1,0 +1,35 @@
+"""Where things go when the user does not say."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping
+
+
+def data_dir(env: Mapping[str, str]) -> str:
+    """For what installs depend on."""
+    return _xdg(env, "XDG_DATA_HOME", ".local/share")
+
+
+def state_dir(env: Mapping[str, str]) -> str:
+    """For plans and their logs."""
+    return _xdg(env, "XDG_STATE_HOME", ".local/state")
+
+
+def cache_dir(env: Mapping[str, str]) -> str:
+    """For what can be deleted between jobs."""
+    return _xdg(env, "XDG_CACHE_HOME", ".cache")
+
+
+def home(env: Mapping[str, str]) -> str:
+    return env.get("HOME") or os.path.expanduser("~")
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+
+
+def _xdg(env: Mapping[str, str], variable: str, below_home: str) -> str:
+    base = env.get(variable, "")
+    return os.path.join(base if base.startswith("/") else os.path.join(home(env), below_home), "hpcinstall")

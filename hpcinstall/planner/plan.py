@@ -1,0 +1,83 @@
+"""The Plan: every decision about one build. plan.yaml stores it, so a field may be added but not changed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, Optional
+
+from hpcinstall.components.model import Component
+from hpcinstall.findings import Finding
+from hpcinstall.modules.model import ModuleSystem
+from hpcinstall.slurm.model import JobRequest
+from hpcinstall.source.model import Switch
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Feature:
+    """The decision about one component that the project can use."""
+
+    enabled: bool
+    reason: str
+    switches: tuple[Switch, ...] = ()
+
+
+@dataclass(frozen=True)
+class BuildEnvironment:
+    """How the components reach a build: in a job, or through `hpcinstall env`."""
+
+    variables: dict[str, str]
+    cmake_variables: dict[str, str]  # set by the toolchain file, unless -D gave them
+    users_toolchain: Optional[str]  # included by ours
+    link_dirs: tuple[str, ...]
+    rpath: tuple[str, ...]
+    links_prefix: Optional[str]  # its lib/ holds the links
+    links: dict[str, str]
+
+
+@dataclass(frozen=True)
+class CMakeBuild:
+    program: str
+    version: tuple[int, ...]
+    generator: str
+    source_dir: str
+    subdir: str
+    from_copy: bool  # the project writes into its source
+    defines: dict[str, str]
+    force_gpu_archs: bool  # CMAKE_CUDA_ARCHITECTURES alone would not reach nvcc
+
+
+@dataclass(frozen=True)
+class Plan:
+    format: int
+    hpcinstall_version: str
+    name: str
+    plan_dir: str
+    work_dir: str
+    prefix: str
+    job: Optional[JobRequest]  # None: it runs in place
+    local_cpus: Optional[int]
+    pythons: tuple[str, ...]  # for the job's steps, in order of preference
+    module_system: Optional[ModuleSystem]
+    modules: tuple[str, ...]
+    before_modules: dict[str, str]  # what the modulefiles need in order to load
+    carried: dict[str, str]  # what the build needs from the planning shell
+    components: dict[str, Component]
+    features: dict[str, Feature]
+    environment: BuildEnvironment
+    cmake: CMakeBuild
+    gpu_archs: tuple[str, ...]  # empty: the node's
+    required_paths: tuple[str, ...]
+    expected_libraries: dict[str, str]  # NAME of libNAME.so -> the path of directories that it may come from
+    until: Optional[Literal["configure"]]
+    ignore: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def enabled_features(self) -> list[str]:
+        return [name for name, feature in self.features.items() if feature.enabled]
+
+    @property
+    def is_gpu_build(self) -> bool:
+        return "cuda" in self.enabled_features

@@ -1,0 +1,1 @@
+"""Write a Plan out as a plan directory."""

@@ -1,0 +1,112 @@
+"""The files of a plan directory: writing them, and reading the plan back."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import cattrs
+import yaml
+from cattrs.preconf.pyyaml import make_converter
+
+from hpcinstall.files import write_atomically
+from hpcinstall.findings import refusal
+from hpcinstall.planner.plan import FORMAT, BuildEnvironment, Plan
+from hpcinstall.render.steps_archive import steps_archive
+from hpcinstall.render.text import job_script, toolchain_file
+
+
+@dataclass(frozen=True)
+class PlanDirectory:
+    path: Path
+
+    @property
+    def plan_file(self) -> Path:
+        return self.path / "plan.yaml"
+
+    @property
+    def script(self) -> Path:
+        return self.path / "job.sbatch"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "build.log"
+
+    @property
+    def result(self) -> Path:
+        return self.path / "result.json"
+
+    @property
+    def progress(self) -> Path:
+        """As result.json, while the job runs."""
+        return self.path / "progress.json"
+
+    @property
+    def submission(self) -> Path:
+        """Written by `submit`, so that a job which never starts is not forgotten."""
+        return self.path / "submission.json"
+
+    def write(self, plan: Plan) -> None:
+        """Write all of it or, on an error, none."""
+        document = make_converter().unstructure(plan)
+        files: dict[str, str | bytes] = {
+            "steps.pyz": steps_archive(),
+            "toolchain.cmake": toolchain_file(plan.environment, staged=True),
+            self.script.name: job_script(plan),
+            self.plan_file.name: yaml.safe_dump(document, sort_keys=False, width=1000),
+        }
+        write_links(plan.environment)
+        was_there = self.path.exists()
+        draft = self.path / f".draft.{os.getpid()}"
+        try:
+            draft.mkdir(parents=True)
+            for name, content in files.items():
+                write_atomically(draft / name, content, 0o777 if name == self.script.name else 0o666)
+            with self.last_run_set_aside():
+                for name in files:
+                    (draft / name).replace(self.path / name)
+        except BaseException:
+            shutil.rmtree(draft if was_there else self.path, ignore_errors=True)
+            raise
+        draft.rmdir()
+
+    def read(self) -> Plan:
+        if not self.plan_file.is_file():
+            message = f"{self.path} is no plan directory: it has no plan.yaml"
+            raise refusal("bad-plan", message, "give the directory that `hpcinstall plan` printed")
+        try:
+            document = yaml.safe_load(self.plan_file.read_bytes())
+            if document["format"] > FORMAT:
+                message = f"{self.plan_file} has format {document['format']}, and this hpcinstall reads {FORMAT}"
+                raise refusal("bad-plan", message, "upgrade hpcinstall, or plan again")
+            return make_converter().structure(document, Plan)
+        except (yaml.YAMLError, cattrs.BaseValidationError, TypeError, KeyError):
+            raise refusal("bad-plan", f"{self.plan_file} is damaged", "plan again, into a new directory") from None
+
+    @contextmanager
+    def last_run_set_aside(self) -> Iterator[None]:
+        """Keep the last run's files under the ending .1, .2 and so on. If the block fails, they come back."""
+        files = [file for file in (self.log, self.result, self.progress, self.submission) if file.exists()]
+        number = 1
+        while any(self.path.glob(f"*.{number}")):
+            number += 1
+        moved = {file: file.rename(f"{file}.{number}") for file in files}
+        try:
+            yield
+        except BaseException:
+            for file, kept in moved.items():
+                kept.replace(file)
+            raise
+
+
+def write_links(environment: BuildEnvironment) -> None:
+    """The folder is named for its contents and lasts, since an installed CMake package may point into it."""
+    for name, target in environment.links.items():
+        link = Path(f"{environment.links_prefix}/lib/{name}")
+        link.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            link.symlink_to(target)

@@ -1,0 +1,35 @@
+"""One quoting function for each language that we write, so that a user's text stays text."""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+
+
+def for_bash(text: object) -> str:
+    return shlex.quote(str(text))
+
+
+def for_cmake(text: str) -> str:
+    """A bracket argument, in which CMake expands nothing."""
+    fill = ""
+    while f"]{fill}]" in f"{text}]":
+        fill += "="
+    # CMake drops a newline that directly follows the opening bracket.
+    spare_newline = "\n" if text.startswith(("\n", "\r")) else ""
+    return f"[{fill}[{spare_newline}{text}]{fill}]"
+
+
+def for_sbatch(text: str) -> str:
+    """The value of an #SBATCH line. The planner refuses a newline, a backslash and a double quote."""
+    return text if re.fullmatch(r"[\w@%+=:,./-]+", text, re.ASCII) else f'"{text}"'
+
+
+def for_sbatch_file(path: str) -> str:
+    """Slurm expands %j and its kin in the name of a log."""
+    return for_sbatch(path.replace("%", "%%"))
+
+
+def for_json_in_bash(text: str) -> str:
+    return for_bash(json.dumps(text))

@@ -1,0 +1,50 @@
+"""A Plan as text: the job script, the toolchain file and shell exports."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import jinja2
+
+from hpcinstall.components.providers import SEARCH_PATHS
+from hpcinstall.planner.plan import BuildEnvironment, Plan
+from hpcinstall.render import quoting
+from hpcinstall.shipped_files import TEMPLATES
+
+
+def job_script(plan: Plan) -> str:
+    return _templates().get_template("job.sbatch.j2").render(plan=plan, cmake=plan.cmake, search_paths=SEARCH_PATHS)
+
+
+def toolchain_file(environment: BuildEnvironment, staged: bool, forced: Mapping[str, str] | None = None) -> str:
+    """`staged`: a job installs the result, and then mends its RPATHs. `forced`: values that stand in for -D."""
+    template = _templates().get_template("toolchain.cmake.j2")
+    return template.render(environment=environment, staged=staged, forced=forced or {})
+
+
+def shell_exports(variables: Mapping[str, str], modules_to_load: Sequence[str]) -> str:
+    loads = [f"module load {quoting.for_bash(name)}\n" for name in modules_to_load]
+    return "".join([*loads, *(f"export {name}={quoting.for_bash(value)}\n" for name, value in variables.items())])
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        # Jinja's own {# would clash with bash's ${#array[@]}.
+        comment_start_string="{##",
+        comment_end_string="##}",
+    )
+    templates.filters.update(
+        bash=quoting.for_bash,
+        cmake=quoting.for_cmake,
+        sbatch=quoting.for_sbatch,
+        sbatch_file=quoting.for_sbatch_file,
+        json_in_bash=quoting.for_json_in_bash,
+    )
+    return templates

@@ -1,0 +1,1 @@
+"""Site configs: their schema and layering."""

@@ -1,0 +1,1 @@
+"""Partitions, submission and job state."""

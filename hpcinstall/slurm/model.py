@@ -1,0 +1,101 @@
+"""Slurm's partitions and jobs, and what a job asks for."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, fields
+from typing import Optional
+
+
+@dataclass(frozen=True)
+class NodeType:
+    cpus: int
+    memory_mb: int
+    gpus: tuple[str, ...] = ()  # the type of each kind of GPU in its Gres; "" where Slurm names none
+    features: tuple[str, ...] = ()
+
+    @property
+    def gpu_feature(self) -> str | None:
+        """Some sites mark GPU nodes with a feature, and have no Gres."""
+        return next((feature for feature in self.features if feature.lower() == "gpu"), None)
+
+    @property
+    def has_gpu(self) -> bool:
+        return bool(self.gpus or self.gpu_feature)
+
+
+@dataclass(frozen=True)
+class Partition:
+    name: str
+    node_types: tuple[NodeType, ...]
+    is_default: bool = False
+    is_up: bool = True
+    max_minutes: Optional[int] = None
+
+    @property
+    def has_gpu(self) -> bool:
+        return any(node.has_gpu for node in self.node_types)
+
+    @property
+    def gpu_names(self) -> list[str]:
+        names = (name for node in self.node_types if node.has_gpu for name in node.gpus or ("",))
+        return [name or "a GPU that Slurm does not name" for name in dict.fromkeys(names)]
+
+
+@dataclass(frozen=True)
+class JobRequest:
+    """Each field is the sbatch option of that name."""
+
+    job_name: Optional[str] = None
+    partition: Optional[str] = None
+    account: Optional[str] = None
+    qos: Optional[str] = None
+    constraint: Optional[str] = None
+    time: Optional[str] = None
+    cpus_per_task: Optional[int] = None
+    mem: Optional[str] = None
+    gres: Optional[str] = None
+    gpus: Optional[str] = None
+
+    def options(self) -> dict[str, str]:
+        values = {field.name.replace("_", "-"): getattr(self, field.name) for field in fields(self)}
+        return {option: str(value) for option, value in values.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class QueuedJob:
+    id: str
+    state: str
+    reason: str
+    node: str
+    name: str
+    script: str
+
+    @property
+    def is_active(self) -> bool:
+        return self.state not in _ENDED
+
+
+_ENDED = (
+    "BOOT_FAIL",
+    "CANCELLED",
+    "COMPLETED",
+    "DEADLINE",
+    "FAILED",
+    "NODE_FAIL",
+    "OUT_OF_MEMORY",
+    "PREEMPTED",
+    "TIMEOUT",
+)
+
+
+def parse_minutes(text: str) -> int | None:
+    """Slurm's M, M:S, H:M:S, D-H, D-H:M and D-H:M:S, rounded up as Slurm does. None for anything else."""
+    match = re.fullmatch(r"(?:(\d+)-)?(\d+(?::\d+){0,2})", text, re.ASCII)
+    if not match:
+        return None
+    numbers = [int(number) for number in match[2].split(":")]
+    if match[1] is None and len(numbers) < 3:
+        numbers.insert(0, 0)
+    hours, minutes, seconds = [*numbers, 0, 0][:3]
+    return (int(match[1] or 0) * 24 + hours) * 60 + minutes + -(-seconds // 60)

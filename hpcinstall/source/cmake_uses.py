@@ -1,0 +1,65 @@
+"""Which components a CMake project uses, and which of its options switch them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from hpcinstall.source.cmake_walk import Command
+from hpcinstall.source.model import Switch, Use
+from hpcinstall.source.vocabulary import Signs, vocabulary
+
+_NAMING_FILES = ("find_library", "find_path", "find_file", "target_link_libraries", "link_libraries")
+_ASKING_PKG_CONFIG = ("pkg_check_modules", "pkg_search_module")
+
+
+def is_side_file(command: Command) -> bool:
+    return not set(command.file.lower().split("/")[:-1]).isdisjoint(vocabulary().side_folders)
+
+
+def find_uses(commands: Sequence[Command]) -> Iterator[Use]:
+    for command in commands:
+        for component, signs in vocabulary().components.items():
+            required = _is_required(command, signs)
+            if required is not None:
+                package = command.arguments[0] if command.name == "find_package" else None
+                yield Use(component, command.location, required and not is_side_file(command), command.guards, package)
+
+
+def find_switches(options: Mapping[str, Command], uses: Sequence[Use]) -> Iterator[Switch]:
+    words = vocabulary()
+    for component in words.components:
+        guarding = {
+            guard.variable: use.location
+            for use in reversed(uses)
+            if use.component == component
+            for guard in use.guards
+            if guard.variable and guard.wanted
+        }
+        for name, declaration in options.items():
+            is_guard = name in guarding and words.is_switch_if_guarding(name, component)
+            if (is_guard or words.is_switch(name, component)) and not is_side_file(declaration):
+                yield Switch(component, name, declaration.location)
+        # A project may test USE_X and never declare it.
+        for name, location in guarding.items():
+            if name not in options and words.is_switch(name, component):
+                yield Switch(component, name, location)
+
+
+def _is_required(command: Command, signs: Signs) -> bool | None:
+    """None if this command is no use of the component."""
+    name, arguments = command.name, command.arguments
+    if name in signs.commands:
+        return True
+    if name in ("project", "enable_language", "check_language"):
+        languages = arguments[1:] if name == "project" else arguments
+        return name != "check_language" and "OPTIONAL" not in arguments if signs.language in languages else None
+    if name == "find_package" and arguments:
+        if arguments[0].lower() in map(str.lower, signs.packages):
+            return "REQUIRED" in arguments
+        return False if arguments[0].lower() in map(str.lower, signs.vendor_packages) else None
+    if name in _NAMING_FILES or name in _ASKING_PKG_CONFIG:
+        stems = {re.sub(r"^(-l|lib)|(_static)?(\.\w+)*$", "", argument.lower()) for argument in arguments[1:]}
+        if not stems.isdisjoint(signs.files):
+            return name in _NAMING_FILES and "REQUIRED" in arguments
+    return None

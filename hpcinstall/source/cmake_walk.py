@@ -1,0 +1,138 @@
+"""Follow a CMake project from its top file, and give each command with the conditions that lead to it.
+
+Nothing is run. This is a reading, not an interpreter: what depends on a computed value is marked unknown.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from cmake_parser.error import CMakeParseError
+from cmake_parser.parser import parse_raw
+
+from hpcinstall.files import read_text
+from hpcinstall.source.model import Guard
+
+UNKNOWN = (Guard(None),)
+_BLOCKS = ("function", "macro", "foreach", "while")
+_LONGEST_VALUE = 4096  # set(A ${A}${A}) over and over must not fill the memory
+_DEEPEST_NESTING = 40
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str  # in lower case
+    arguments: tuple[str, ...]  # with the variables filled in that a plain set() gave
+    file: str  # relative to the root
+    line: int
+    guards: tuple[Guard, ...]
+
+    @property
+    def location(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class CMakeWalk:
+    def __init__(self, root: str, top: str) -> None:
+        self._root = root
+        self._top = top
+        self.files = list(_cmake_files(root))
+        self._by_name = {os.path.basename(path): path for path in reversed(self.files)}
+        self._seen: set[str] = set()
+        self._values: dict[str, str] = {}
+
+    def commands(self) -> Iterator[Command]:
+        return self._file(os.path.join(self._top, "CMakeLists.txt"), self._top, (), 0)
+
+    def _file(self, path: str, directory: str, outer: tuple[Guard, ...], depth: int) -> Iterator[Command]:
+        path = os.path.normpath(path)
+        if path in self._seen or depth > _DEEPEST_NESTING or not os.path.isfile(path):
+            return
+        self._seen.add(path)
+        file = os.path.relpath(path, self._root)
+        blocks: list[tuple[Guard, ...]] = []
+        with suppress(CMakeParseError, RecursionError):  # CMake will say what is wrong with it, and better
+            for parsed in parse_raw(read_text(path), skip_comments=True):
+                name = parsed.identifier.lower()
+                arguments = tuple(self._expand(token.value or "") for token in parsed.args if token.kind != "COMMENT")
+                _track_blocks(name, arguments, blocks)
+                guards = outer + tuple(guard for block in blocks for guard in block)
+                yield Command(name, arguments, file, parsed.line, guards)
+                if name == "return":  # the rest of the file may not be reached
+                    outer += UNKNOWN
+                elif name == "set" and len(arguments) > 1:
+                    self._values[arguments[0]] = arguments[1][:_LONGEST_VALUE]
+                elif name == "include" and arguments:
+                    yield from self._file(self._included(arguments[0], path, directory), directory, guards, depth + 1)
+                elif name == "add_subdirectory" and arguments:
+                    for folder, more in self._subdirectories(arguments[0], path, directory):
+                        yield from self._file(f"{folder}/CMakeLists.txt", folder, guards + more, depth + 1)
+
+    def _expand(self, text: str) -> str:
+        return re.sub(r"\$\{(\w+)\}", lambda match: self._values.get(match[1], match[0]), text)
+
+    def _resolve(self, text: str, file: str, directory: str) -> str:
+        text = text.replace("${CMAKE_CURRENT_SOURCE_DIR}", directory)
+        text = text.replace("${CMAKE_CURRENT_LIST_DIR}", os.path.dirname(file))
+        return os.path.join(directory, re.sub(r"\$\{\w+_SOURCE_DIR\}", lambda _: self._top, text))
+
+    def _included(self, name: str, file: str, directory: str) -> str:
+        path = self._resolve(name, file, directory)
+        if os.path.isfile(path):
+            return path
+        return self._by_name.get(os.path.basename(name).removesuffix(".cmake") + ".cmake", path)
+
+    def _subdirectories(self, name: str, file: str, directory: str) -> Iterator[tuple[str, tuple[Guard, ...]]]:
+        folder = self._resolve(name, file, directory)
+        known, computed, _ = folder.partition("${")
+        if not computed:
+            yield folder, ()
+            return
+        # A computed name could be any folder that begins with what is known.
+        known = os.path.normpath(known) + ("/" if known.endswith("/") else "")
+        for path in self.files:
+            if path.startswith(known) and path.endswith("/CMakeLists.txt") and path[len(known) :].count("/") <= 1:
+                yield os.path.dirname(path), UNKNOWN
+
+
+def is_output_folder(names: Sequence[str]) -> bool:
+    """Whether a folder with these files is a build tree, a plan or a Python environment, and so no source."""
+    return "CMakeCache.txt" in names or "pyvenv.cfg" in names or ("plan.yaml" in names and "job.sbatch" in names)
+
+
+def _cmake_files(root: str) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(root):
+        if folder != root and is_output_folder(names):
+            subfolders.clear()
+            continue
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        yield from (f"{folder}/{name}" for name in sorted(names) if name == "CMakeLists.txt" or name.endswith(".cmake"))
+
+
+def _track_blocks(name: str, arguments: Sequence[str], blocks: list[tuple[Guard, ...]]) -> None:
+    if name == "if":
+        blocks.append(_condition(arguments))
+    elif name in _BLOCKS:
+        blocks.append(UNKNOWN)
+    elif name == "elseif" and blocks:
+        blocks[-1] = _opposite(blocks[-1]) + _condition(arguments)
+    elif name == "else" and blocks:
+        blocks[-1] = _opposite(blocks[-1])
+    elif name.startswith("end") and name[3:] in ("if", *_BLOCKS) and blocks:
+        blocks.pop()
+
+
+def _condition(arguments: Sequence[str]) -> tuple[Guard, ...]:
+    """The terms of `A AND NOT B`. Any other term is unknown, and with an OR the whole is."""
+    if "OR" in arguments or "(" in arguments:
+        return UNKNOWN
+    terms = (re.fullmatch(r"(NOT )?(?:\$\{)?(\w+)\}?", term) for term in " ".join(arguments).split(" AND "))
+    return tuple(Guard(term[2], wanted=not term[1]) if term else Guard(None) for term in terms)
+
+
+def _opposite(guards: tuple[Guard, ...]) -> tuple[Guard, ...]:
+    return (Guard(guards[0].variable, not guards[0].wanted),) if len(guards) == 1 else UNKNOWN

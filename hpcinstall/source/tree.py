@@ -1,0 +1,133 @@
+"""Read a source tree into a Source."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+
+from hpcinstall.files import is_within, read_text
+from hpcinstall.findings import refusal
+from hpcinstall.source.cmake_uses import find_switches, find_uses, is_side_file
+from hpcinstall.source.cmake_walk import CMakeWalk, Command
+from hpcinstall.source.model import Source, cmake_truth
+
+_LANGUAGES = {"C": "c", "CXX": "cxx", "Fortran": "fortran"}
+_READS_ENVIRONMENT = re.compile(r"\bENV[{ ](\w+)")
+_IN_SOURCE = re.compile(r"\$\{(\w+_SOURCE_DIR|CMAKE_CURRENT_LIST_DIR)\}")
+# After these keywords comes a place that is written to, or where a program is run that may write.
+_DESTINATION_KEYWORDS = re.compile(r"DESTINATION|OUTPUT|OUTPUT_FILE|WORKING_DIRECTORY|\w*OUTPUT_(DIRECTORY|PATH)\w*")
+_WRITING_FILE_MODES = ("WRITE", "APPEND", "TOUCH", "MAKE_DIRECTORY", "REMOVE", "REMOVE_RECURSE", "RENAME", "DOWNLOAD")
+
+
+def read_source(path: str, subdir: str = ".") -> Source:
+    root = os.path.abspath(path)
+    top = os.path.normpath(os.path.join(root, subdir))
+    _check_is_cmake_project(path, root, top)
+
+    walk = CMakeWalk(root, top)
+    commands = list(walk.commands())
+    options = _options(commands)
+    uses = tuple(find_uses(commands))
+    project = next((c.arguments for c in commands if c.name == "project" and c.arguments), ())
+    return Source(
+        root=root,
+        subdir=os.path.relpath(top, root),
+        name=_plain(project[0] if project else None) or re.sub(r"[^\w.+-]+", "-", os.path.basename(root), flags=re.A),
+        version=_plain(_after("VERSION", project)),
+        languages=_languages(project),
+        uses=uses,
+        switches=tuple(find_switches(options, uses)),
+        option_defaults=_defaults(options, commands),
+        reads_environment=frozenset(n for file in walk.files for n in _READS_ENVIRONMENT.findall(read_text(file))),
+        writes_into_itself=any(map(_writes_into_source, commands)),
+        chooses_gpu_archs=any(map(_chooses_gpu_archs, commands)),
+        needs_make=any(map(_needs_make, commands)),
+    )
+
+
+def _check_is_cmake_project(typed: str, root: str, top: str) -> None:
+    if not os.path.isdir(root):
+        problem = "is not a directory" if os.path.exists(root) else "does not exist"
+        raise refusal(
+            "source-missing",
+            f"the source {typed} {problem}",
+            "give the directory that holds the project's CMakeLists.txt; unpack or clone it first if need be",
+        )
+    if not is_within(top, root):
+        raise refusal("source-missing", f"{top} is outside the source {root}", "give --source-subdir a folder in it")
+    if "CMakeLists.txt" in (os.listdir(top) if os.path.isdir(top) else ()):
+        return
+    below = sorted(name for name in os.listdir(root) if os.path.isfile(f"{root}/{name}/CMakeLists.txt"))
+    raise refusal(
+        "unsupported-source",
+        f"{top} has no CMakeLists.txt, and hpcinstall builds only CMake projects",
+        f"add --source-subdir {shlex.quote(below[0])}" if below else "give the directory of the top CMakeLists.txt",
+    )
+
+
+def _plain(text: str | None) -> str | None:
+    """The text if it can be a folder's name as it is."""
+    return text if text and re.fullmatch(r"\w[\w.+-]{0,63}", text, re.ASCII) else None
+
+
+def _languages(project: Sequence[str]) -> tuple[str, ...]:
+    """project(name) and project(name VERSION 1) mean C and C++."""
+    names_none = "LANGUAGES" not in project and (len(project) == 1 or "VERSION" in project)
+    named = ("C", "CXX") if names_none else project[1:]
+    return tuple(short for name, short in _LANGUAGES.items() if name in named)
+
+
+def _after(keyword: str, arguments: Sequence[str]) -> str | None:
+    return next((value for key, value in zip(arguments, arguments[1:]) if key == keyword), None)
+
+
+def _options(commands: Sequence[Command]) -> dict[str, Command]:
+    """Each option's first declaration, also through a project's own wrapper such as foo_option()."""
+    options: dict[str, Command] = {}
+    for command in commands:
+        is_cached_bool = command.name == "set" and _after("CACHE", command.arguments) == "BOOL"
+        if command.arguments and (command.name.endswith("option") or is_cached_bool):
+            options.setdefault(command.arguments[0], command)
+    return options
+
+
+def _defaults(options: dict[str, Command], commands: Sequence[Command]) -> dict[str, bool]:
+    """The defaults that can be trusted: plainly stated, and not changed by the project's own logic."""
+    changed = {c.arguments[0] for c in commands if c.name == "set" and c.arguments and c != options.get(c.arguments[0])}
+    defaults = {}
+    for name, command in options.items():
+        if command.name in ("option", "set") and name not in changed and not is_side_file(command):
+            value = "".join(command.arguments[1:2] if command.name == "set" else command.arguments[2:3])
+            if "$" not in value:
+                defaults[name] = cmake_truth(value)
+    return defaults
+
+
+def _writes_into_source(command: Command) -> bool:
+    name, arguments = command.name, command.arguments
+    if name in ("install", "add_test"):
+        return False
+    destinations = [value for key, value in zip(arguments, arguments[1:]) if _DESTINATION_KEYWORDS.fullmatch(key)]
+    if name == "configure_file":
+        destinations += arguments[1:2]
+    elif name == "file" and arguments and arguments[0] in _WRITING_FILE_MODES:
+        destinations += arguments[1:3]
+    elif name == "execute_process" or name.startswith("add_custom_"):
+        # `cmake -E copy` and its kin write to their last argument.
+        destinations += arguments[-1:] if "-E" in arguments else ()
+    return any(map(_IN_SOURCE.match, destinations))
+
+
+def _chooses_gpu_archs(command: Command) -> bool:
+    if command.name.startswith("cuda_"):
+        return True
+    setting = command.name in ("set", "set_property", "set_target_properties")
+    return setting and any(argument.endswith("CUDA_ARCHITECTURES") for argument in command.arguments)
+
+
+def _needs_make(command: Command) -> bool:
+    """Ninja fails on an ExternalProject that does not list its by-products, and before 1.10 on Fortran."""
+    enables_fortran = command.name in ("project", "enable_language") and "Fortran" in command.arguments
+    return command.name == "externalproject_add" or enables_fortran

@@ -1,0 +1,45 @@
+"""The schema of vocabulary.yaml, and the questions that it answers."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Optional
+
+from hpcinstall.shipped_files import load_table
+
+
+@dataclass(frozen=True)
+class Signs:
+    words: tuple[str, ...]  # in the names of switches
+    packages: tuple[str, ...]  # for find_package
+    files: tuple[str, ...]  # libraries and headers, without "lib" and the ending
+    weak_words: tuple[str, ...] = ()
+    vendor_packages: tuple[str, ...] = ()  # one implementation, which may be one of several that are tried
+    commands: tuple[str, ...] = ()
+    language: Optional[str] = None
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    components: dict[str, Signs]
+    switch: str
+    not_a_switch: tuple[str, ...]
+    side_folders: tuple[str, ...]
+
+    def is_switch(self, option: str, component: str) -> bool:
+        pattern = self.switch.replace("WORD", f"({'|'.join(self.components[component].words)})")
+        return bool(re.fullmatch(pattern, option, re.IGNORECASE)) and not self._denies(option)
+
+    def is_switch_if_guarding(self, option: str, component: str) -> bool:
+        signs = self.components[component]
+        return option.lower().rpartition("_")[2] in signs.words + signs.weak_words and not self._denies(option)
+
+    def _denies(self, option: str) -> bool:
+        return not set(option.lower().split("_")).isdisjoint(self.not_a_switch)
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return load_table("source/vocabulary.yaml", Vocabulary)

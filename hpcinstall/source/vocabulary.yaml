@@ -1,0 +1,34 @@
+# How a CMake project shows that it uses a component. Names match without regard to case.
+components:
+  cuda:
+    words: [cuda]
+    weak_words: [gpu] # USE_GPU may mean OpenCL, so it counts only where it guards a use of CUDA
+    language: CUDA
+    packages: [CUDA, CUDAToolkit]
+    commands: [cuda_add_executable, cuda_add_library, cuda_compile]
+    files: [cudart, cublas, cuda_runtime]
+  cudnn:
+    words: [cudnn]
+    packages: [CUDNN]
+    files: [cudnn]
+  nccl:
+    words: [nccl]
+    packages: [NCCL]
+    files: [nccl]
+  lapack:
+    words: [lapack, blas]
+    packages: [LAPACK, BLAS]
+    vendor_packages: [OpenBLAS, MKL, FlexiBLAS, LAPACKE, CBLAS]
+    files: [lapack, blas, openblas, flexiblas, mkl_rt, cblas, lapacke]
+  mpi:
+    words: [mpi]
+    packages: [MPI]
+    files: [mpi]
+
+# An option with such a name is the component's switch. WORD is one of its words.
+switch: '(\w+_)?(USE|WITH|ENABLE)_WORD|(\w+_)?WORD_(SUPPORT|ENABLED?)'
+# So is an option that ends in a word and guards a use of the component, unless its name holds one of these.
+not_a_switch: ["no", disable, without, static, bundled, internal, download, fetch, have, has, test, tests]
+
+# What lies in these folders is not the project itself: it sets no switch and requires nothing.
+side_folders: [third_party, third-party, thirdparty, 3rdparty, external, extern, vendor, deps, test, tests, examples]

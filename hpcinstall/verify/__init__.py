@@ -1,0 +1,1 @@
+"""What a built tree really contains and loads."""

@@ -1,0 +1,1 @@
+"""What each command does: call the readers, the planner and Slurm in order. Prints nothing."""

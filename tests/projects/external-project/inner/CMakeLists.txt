@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(inner C)
+find_package(LAPACK REQUIRED)
+add_executable(solve ../../bare-lapack/main.c)
+target_link_libraries(solve ${LAPACK_LIBRARIES})
+install(TARGETS solve DESTINATION bin)

@@ -1,0 +1,10 @@
+# Generates a header beside its sources, and puts its program there too.
+cmake_minimum_required(VERSION 3.10)
+project(untidy C)
+set(GREETING hello CACHE STRING "What the program prints")
+file(WRITE ${PROJECT_SOURCE_DIR}/greeting.txt "${GREETING}")
+set(EXECUTABLE_OUTPUT_PATH ${CMAKE_SOURCE_DIR}/bin)
+file(WRITE ${PROJECT_SOURCE_DIR}/environment.txt "$ENV{UNTIDY_NOTE}")
+add_executable(untidy main.c)
+install(TARGETS untidy DESTINATION bin)
+install(FILES greeting.txt environment.txt DESTINATION share)
