@@ -10,9 +10,9 @@ json_string() {
 # write_state FILE STATE: bash writes it, so that there is a result also where no Python runs.
 write_state() {
     local IFS=, archs=${job_archs:+\"${job_archs//,/\",\"}\"}
-    printf '{"format": 1, "state": "%s", "stage": "%s", "job_id": %s, "node": %s, "pid": %s, "gpu": %s,
- "gpu_archs": [%s], "prefix": %s, "modulefile": null, "findings": [%s]}\n' \
-        "$2" "$job_stage" "$job_id_json" "$(json_string "$job_node")" $$ "$job_gpu_json" \
+    printf '{"format": 1, "state": "%s", "stage": "%s", "job_id": %s, "node": %s, "pid": %s,
+ "log_start": %s, "gpu": %s, "gpu_archs": [%s], "prefix": %s, "modulefile": null, "findings": [%s]}\n' \
+        "$2" "$job_stage" "$job_id_json" "$(json_string "$job_node")" $$ "$job_log_start" "$job_gpu_json" \
         "$archs" "$job_prefix_json" "${job_findings[*]-}" >"$job_plan/.$1.$$" && mv -f "$job_plan/.$1.$$" "$job_plan/$1"
 }
 
@@ -41,7 +41,7 @@ finish() {
         add_error build-failed "the job stopped in its $job_stage stage" "read $job_plan/build.log"
     fi
     [[ -z $job_lock_keeper ]] || { kill "$job_lock_keeper"; rm -rf "$job_work/lock"; } 2>/dev/null
-    echo "== hpcinstall: $job_state"
+    echo "== hpcinstall ended: $job_state"
     write_state result.json "$job_state" && rm -f "$job_plan/progress.json"
     [[ $job_state == installed || $job_state == configured ]] || exit 1
     exit 0

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import chain
 
 from hpcinstall.cli.output import Output, typed_path
 from hpcinstall.cli.progress import progress_display
-from hpcinstall.findings import Finding
 from hpcinstall.planner.plan import Plan
 from hpcinstall.render.directory import PlanDirectory
-from hpcinstall.workflow.build_log import build_progress
+from hpcinstall.workflow.build_log import GrowingLog
 from hpcinstall.workflow.jobs import cancel_command, follow
 from hpcinstall.workflow.status import Status
 
@@ -35,29 +36,36 @@ def show_status(directory: PlanDirectory, plan: Plan, status: Status, output: Ou
 
 def watch(directory: PlanDirectory, plan: Plan, started: Status | None, output: Output) -> None:
     status = started or Status()
-    said: set[str | Finding] = set()
+    said: set[str] = set()
+    log = None
     try:
         with progress_display(output) as display:
-            if started and started.job_id:
-                said.add(f"job {started.job_id} is pending")
-                display.line(f"job {started.job_id} is pending")
-            for status in follow(directory, plan, os.environ):
-                news = [_place(status)] if status.state == "pending" or status.node else []
-                news += [f"GPU: {status.gpu}"] if status.gpu else []
-                news += [str(f) for f in status.findings if status.is_active and f.id == "slurm-unreachable"]
-                for line in news:
+            for status in chain([started] if started else [], follow(directory, plan, os.environ)):
+                if not (said or status.is_active):
+                    break  # it ended before anyone watched
+                for line in _news(status):
                     if line not in said:
                         said.add(line)
                         display.line(line)
-                if status.is_active:
-                    counts = build_progress(directory.log) if status.stage == "build" else None
-                    display.stage(status.stage, counts)
+                if log is None and status.log_start is not None:
+                    log = GrowingLog(directory.log, status.log_start)
+                for milestone in log.new_milestones() if log else ():
+                    display.reach(milestone)
     except KeyboardInterrupt:
         output.say("\nstopped watching; the job goes on")
         _say_how_to_return(directory, status, output)
         _print_json(directory, plan, status, output)
         sys.exit(INTERRUPTED)
     show_status(directory, plan, status, output)
+
+
+def _news(status: Status) -> Iterator[str]:
+    if status.state == "pending" or status.node:
+        yield _place(status)
+    if status.gpu:
+        yield f"GPU: {status.gpu}"
+    if status.is_active:
+        yield from (str(finding) for finding in status.findings if finding.id == "slurm-unreachable")
 
 
 def _place(status: Status) -> str:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
 from hpcinstall.cli.output import Output
+from hpcinstall.workflow.build_log import Milestone
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 class Display(Protocol):
     def line(self, text: str) -> None: ...
 
-    def stage(self, name: str | None, counts: tuple[int, int] | None) -> None: ...
+    def reach(self, milestone: Milestone) -> None: ...
 
 
 class PlainLines:
@@ -24,38 +25,37 @@ class PlainLines:
 
     def __init__(self, output: Output) -> None:
         self._output = output
-        self._shown: tuple[str | None, int | None] = (None, None)
+        self._tenth = -1
 
     def line(self, text: str) -> None:
         self._output.say(text)
 
-    def stage(self, name: str | None, counts: tuple[int, int] | None) -> None:
-        tenth = counts[0] * 10 // max(counts[1], 1) if counts else None
-        if name and name != self._shown[0]:
-            self.line(name)
-            self._shown = (name, None)
-        if counts and tenth != self._shown[1]:
-            self.line(f"{name} {counts[0]}/{counts[1]}")
-            self._shown = (name, tenth)
+    def reach(self, milestone: Milestone) -> None:
+        if milestone.counts is None:
+            self.line(f"  {milestone.stage}")
+            return
+        done, total = milestone.counts
+        if (tenth := done * 10 // max(total, 1)) > self._tenth:
+            self._tenth = tenth
+            self.line(f"  {milestone.stage} {done}/{total}")
 
 
 class LiveBar:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self._stage: str | None = None
         self._task = progress.add_task("waiting", total=None, counts="")
 
     def line(self, text: str) -> None:
         self._progress.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
-    def stage(self, name: str | None, counts: tuple[int, int] | None) -> None:
-        if name != self._stage:
-            self._stage = name
+    def reach(self, milestone: Milestone) -> None:
+        if milestone.counts is None:
+            self._progress.refresh()  # the last count, before it goes
             self._progress.remove_task(self._task)
-            self._task = self._progress.add_task(name or "waiting", total=None, counts="")
-        if counts:
-            done, total = counts
-            self._progress.update(self._task, completed=done, total=total, counts=f"{done}/{total}", refresh=True)
+            self._task = self._progress.add_task(milestone.stage, total=None, counts="")
+            return
+        done, total = milestone.counts
+        self._progress.update(self._task, completed=done, total=total, counts=f"{done}/{total}")
 
 
 @contextmanager

@@ -56,10 +56,12 @@ def detection_text(system: ModuleSystem | None, modules: Sequence[str], componen
 
 
 def plan_text(plan: Plan) -> str:
-    shown = [name for name in plan.components if name in ("c", "cxx") or plan.components[name].requested]
-    names = dict.fromkeys([*plan.features, *shown])
-    rows = [[*_row(name, plan.components.get(name)), _decision(name, plan.features.get(name))] for name in names]
+    rows = [[*_row(name, plan.components.get(name)), _decision(feature)] for name, feature in plan.features.items()]
+    rows += [[*_row(name, found), ""] for name, found in plan.components.items() if name not in catalog()]
     lines = [f"{plan.name}, from {typed_path(plan.cmake.source_dir)}", *_table(rows)]
+    libraries = {name: found for name, found in plan.components.items() if name in catalog()}
+    if unused := [name for name, found in libraries.items() if found.requested and name not in plan.features]:
+        lines.append(f"  at hand, but the project was not seen to use: {', '.join(unused)}")
     if plan.is_gpu_build:
         lines.append(f"  GPU code for: {', '.join(f'sm_{a}' for a in plan.gpu_archs) or 'the GPU that the job finds'}")
     if plan.job:
@@ -75,9 +77,7 @@ def _row(name: str, found: Component | None) -> list[str]:
     return [name, version, found.module or found.origin, found.programs.get("compiler", found.root)]
 
 
-def _decision(name: str, feature: Feature | None) -> str:
-    if feature is None:
-        return "the project was not seen to use it" if name in catalog() else ""
+def _decision(feature: Feature) -> str:
     value = "ON" if feature.enabled else "OFF"
     switches = [f"{switch.variable}={value} ({switch.location})" for switch in feature.switches]
     return ", ".join(switches if feature.enabled else [f"off: {feature.reason}", *switches])

@@ -46,14 +46,16 @@ def logs(plan_path: str, keep_reading: bool) -> None:
       hpcinstall logs plan -f
     """
     from hpcinstall.cli.follow import INTERRUPTED
-    from hpcinstall.workflow.build_log import log_chunks
+    from hpcinstall.workflow.build_log import GrowingLog
     from hpcinstall.workflow.jobs import follow, open_plan
 
     with reporting(as_json=False):
         directory, plan = open_plan(plan_path)
+        log = GrowingLog(directory.log)
         try:
-            for chunk in log_chunks(directory.log, follow(directory, plan, os.environ) if keep_reading else [None]):
-                click.echo(chunk, nl=False)
+            for _ in follow(directory, plan, os.environ) if keep_reading else [None]:
+                for chunk in log.new_chunks():
+                    click.echo(chunk, nl=False)
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)
         if not directory.log.exists():

@@ -130,8 +130,9 @@ def _job(
                 f"{for_slurm[0]} is for Slurm, and there is none here\nsbatch is not on PATH, or knows no cluster",
                 "run this on a login node (some sites need `module load slurm`), or add --local",
             )
-        note = Finding("no-slurm", "note", "there is no Slurm here, so the build runs on this machine")
-        return None, [] if options.local else [note]
+        if not options.local:
+            return None, [Finding("no-slurm", "note", "there is no Slurm here, so the build runs on this machine")]
+        return None, [Finding("no-slurm", "note", f"{option} does nothing with --local") for option in for_slurm]
     targets = named or [default_partition(facts.partitions, is_gpu_build)]
     request = job_request(options.job, facts.site.job, targets, is_gpu_build)
     warnings = list(detection_warnings(options.job, targets, facts.partitions)) if detects_gpu else []

@@ -10,8 +10,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, takewhile
 
 from cmake_parser.error import CMakeParseError
+from cmake_parser.lexer import Token
 from cmake_parser.parser import parse_raw
 
 from hpcinstall.files import read_text
@@ -26,7 +28,7 @@ _DEEPEST_NESTING = 40
 @dataclass(frozen=True)
 class Command:
     name: str  # in lower case
-    arguments: tuple[str, ...]  # with the variables filled in that a plain set() gave
+    arguments: tuple[str, ...]  # with the variables filled in that set() and list(APPEND) gave
     file: str  # relative to the root
     line: int
     guards: tuple[Guard, ...]
@@ -43,7 +45,7 @@ class CMakeWalk:
         self.files = list(_cmake_files(root))
         self._by_name = {os.path.basename(path): path for path in reversed(self.files)}
         self._seen: set[str] = set()
-        self._values: dict[str, str] = {}
+        self._values: dict[str, tuple[str, tuple[Guard, ...]]] = {}  # each with the conditions that it was set under
 
     def commands(self) -> Iterator[Command]:
         return self._file(os.path.join(self._top, "CMakeLists.txt"), self._top, (), 0)
@@ -58,22 +60,46 @@ class CMakeWalk:
         with suppress(CMakeParseError, RecursionError):  # CMake will say what is wrong with it, and better
             for parsed in parse_raw(read_text(path), skip_comments=True):
                 name = parsed.identifier.lower()
-                arguments = tuple(self._expand(token.value or "") for token in parsed.args if token.kind != "COMMENT")
-                _track_blocks(name, arguments, blocks)
-                guards = outer + tuple(guard for block in blocks for guard in block)
+                tokens = [token for token in parsed.args if token.kind != "COMMENT"]
+                _track_blocks(name, [token.value or "" for token in tokens], blocks)
+                arguments, value_guards = self._expand(tokens)
+                guards = tuple(dict.fromkeys(chain(outer, *blocks, value_guards)))
                 yield Command(name, arguments, file, parsed.line, guards)
+                self._remember(name, arguments, guards)
                 if name == "return":  # the rest of the file may not be reached
                     outer += UNKNOWN
-                elif name == "set" and len(arguments) > 1:
-                    self._values[arguments[0]] = arguments[1][:_LONGEST_VALUE]
                 elif name == "include" and arguments:
                     yield from self._file(self._included(arguments[0], path, directory), directory, guards, depth + 1)
                 elif name == "add_subdirectory" and arguments:
                     for folder, more in self._subdirectories(arguments[0], path, directory):
                         yield from self._file(f"{folder}/CMakeLists.txt", folder, guards + more, depth + 1)
 
-    def _expand(self, text: str) -> str:
-        return re.sub(r"\$\{(\w+)\}", lambda match: self._values.get(match[1], match[0]), text)
+    def _expand(self, tokens: Sequence[Token]) -> tuple[tuple[str, ...], list[Guard]]:
+        """The arguments, and the conditions under which their variables have those values."""
+        guards: list[Guard] = []
+
+        def value_of(reference: re.Match[str]) -> str:
+            value, conditions = self._values.get(reference[1], (reference[0], ()))
+            guards.extend(conditions)
+            return value
+
+        arguments = []
+        for token in tokens:
+            text = re.sub(r"\$\{(\w+)\}", value_of, token.value or "")
+            arguments += text.split(";") if token.kind == "RAW" else [text]
+        return tuple(arguments), guards
+
+    def _remember(self, name: str, arguments: Sequence[str], guards: tuple[Guard, ...]) -> None:
+        if name == "set" and arguments:
+            variable, *items = arguments
+        elif name == "list" and len(arguments) > 1 and arguments[0] == "APPEND":
+            variable = arguments[1]
+            earlier, conditions = self._values.get(variable, ("", ()))
+            items, guards = [earlier, *arguments[2:]], guards + conditions
+        else:
+            return
+        values = takewhile(lambda item: item not in ("CACHE", "PARENT_SCOPE"), items)
+        self._values[variable] = (";".join(filter(None, values))[:_LONGEST_VALUE], guards)
 
     def _resolve(self, text: str, file: str, directory: str) -> str:
         text = text.replace("${CMAKE_CURRENT_SOURCE_DIR}", directory)

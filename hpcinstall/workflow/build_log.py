@@ -2,34 +2,45 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-_STAGE_MARK = b"== hpcinstall: "
-_NINJA_OR_MAKE = re.compile(rb"^\[ *(\d+)(?:/(\d+)|%)\]", re.MULTILINE)
-_TAIL_BYTES = 64 * 1024
+# The job script's own mark, or the build tool's count: Ninja's [12/212] or make's [ 45%].
+_MILESTONE = re.compile(rb"^(?:== hpcinstall: ([\w-]+)$|\[ *(\d+)(?:/(\d+)|%)\])", re.MULTILINE)
+_CHUNK_BYTES = 64 * 1024
 
 
-def build_progress(log: Path) -> tuple[int, int] | None:
-    """(done, total) from the build tool's last [12/212] or [ 45%]."""
-    try:
-        with log.open("rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
-            this_stage = file.read().rpartition(_STAGE_MARK)[2]
-    except FileNotFoundError:
-        return None
-    counts = _NINJA_OR_MAKE.findall(this_stage)
-    return (int(counts[-1][0]), int(counts[-1][1] or 100)) if counts else None
+@dataclass(frozen=True)
+class Milestone:
+    stage: str
+    counts: tuple[int, int] | None = None  # done, total
 
 
-def log_chunks(log: Path, ticks: Iterable[object]) -> Iterator[bytes]:
-    """At each tick, what the log has gained. It is opened anew each time, which is when NFS looks again."""
-    position = 0
-    for _ in ticks:
-        if log.exists():
-            with log.open("rb") as file:
-                file.seek(position)
-                yield from iter(lambda: file.read(_TAIL_BYTES), b"")
-                position = file.tell()
+class GrowingLog:
+    def __init__(self, path: Path, start: int = 0) -> None:
+        self._path = path
+        self._position = start
+        self._unfinished_line = b""
+        self._stage = ""
+
+    def new_chunks(self) -> Iterator[bytes]:
+        """What it has gained. The file is opened anew each time, which is when NFS looks again."""
+        with suppress(FileNotFoundError), self._path.open("rb") as file:
+            file.seek(self._position)
+            while chunk := file.read(_CHUNK_BYTES):
+                self._position += len(chunk)
+                yield chunk
+
+    def new_milestones(self) -> Iterator[Milestone]:
+        for chunk in self.new_chunks():
+            lines, _, rest = (self._unfinished_line + chunk).rpartition(b"\n")
+            self._unfinished_line = rest[:_CHUNK_BYTES]
+            for stage, done, total in _MILESTONE.findall(lines):
+                if stage:
+                    self._stage = stage.decode()
+                    yield Milestone(self._stage)
+                elif self._stage == "build":
+                    yield Milestone(self._stage, (int(done), int(total or 100)))

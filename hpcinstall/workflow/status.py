@@ -39,6 +39,7 @@ class Status:
     job_id: Optional[str] = None
     node: Optional[str] = None
     pid: Optional[int] = None
+    log_start: Optional[int] = None  # where this run begins in build.log, which plain sbatch appends to
     gpu: Optional[str] = None
     gpu_archs: tuple[str, ...] = ()
     prefix: Optional[str] = None

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# What scripts/test installs. Everything lands in $cache, and what is there already is kept.
+: "${checkout:?} ${cache:?}"
+
+# Debian's OpenBLAS is the decoy that a module's copy must beat.
+readonly DEBIAN_PACKAGES=(python3-venv g++ gfortran make cmake ninja-build git dpkg-dev xz-utils libopenblas-dev)
+
+# conda_tool NAME PACKAGE...
+conda_tool() {
+    local prefix=$cache/tools/$1
+    [[ ! -e $prefix/.complete ]] || return 0
+    echo "installing $1" >&2
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "${@:2}" >/dev/null
+    touch "$prefix/.complete"
+}
+
+set_up_checkers() {
+    make_venv "$cache/venv"
+    pip_install "$cache/venv" --editable "${checkout}[dev]"
+    export PATH=$PATH:$cache/venv/bin:$cache/tools/micromamba/bin MAMBA_ROOT_PREFIX=$cache/mamba
+    command -v micromamba >/dev/null ||
+        "$cache/venv/bin/python" "$checkout/scripts/lib/get-micromamba.py" "$cache/tools/micromamba"
+}
+
+# The oldest and newest Python get the built wheel, as a user would. The cluster runs the newest.
+set_up_pythons() {
+    local version
+    rm -rf "$cache/wheel"
+    "$cache/venv/bin/python" -m build --wheel --outdir "$cache/wheel" "$checkout" >"$cache/wheel.log" 2>&1 ||
+        { cat "$cache/wheel.log" >&2; return 1; }
+    for version in 3.9 3.13; do
+        conda_tool "python$version" "python=$version"
+        [[ -x $cache/venv$version/bin/pip ]] || "$cache/tools/python$version/bin/python" -m venv "$cache/venv$version"
+        pip_install "$cache/venv$version" "$(echo "$cache"/wheel/*.whl)[test]"
+        pip_install "$cache/venv$version" --force-reinstall --no-deps "$cache"/wheel/*.whl
+    done
+}
+
+set_up_tools() {
+    command -v cmake >/dev/null || pip_install "$cache/venv" cmake
+    command -v ninja >/dev/null || pip_install "$cache/venv" ninja
+    conda_tool lmod lmod
+    conda_tool environment-modules environment-modules
+    conda_tool cuobjdump cuda-version=12.4 cuda-cuobjdump
+    "$checkout/scripts/teststack" "$cache/stack"
+}
