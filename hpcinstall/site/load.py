@@ -11,6 +11,7 @@ import yaml
 from hpcinstall.findings import FindingError, refusal
 from hpcinstall.shipped_files import SITE_CONFIGS
 from hpcinstall.site.model import Site
+from hpcinstall.slurm.model import parse_minutes
 
 _LARGEST_FILE = 1024 * 1024
 
@@ -24,9 +25,12 @@ def load_site(name_or_file: str | None) -> Site:
     converter = cattrs.Converter(forbid_extra_keys=True)
     converter.register_structure_hook(str, _text)
     try:
-        return converter.structure(settings, Site)
+        site = converter.structure(settings, Site)
     except cattrs.BaseValidationError as error:
         raise _bad_config(path, "\n".join(cattrs.transform_error(error))) from None
+    if parse_minutes(site.job.time) is None:
+        raise _bad_config(path, f"job.time is {site.job.time!r}, and should be minutes, HH:MM:SS or DAYS-HH")
+    return site
 
 
 def _locate(name_or_file: str) -> Path:

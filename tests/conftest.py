@@ -1,0 +1,38 @@
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.samples import PROJECTS
+from tests.support.shells import Shell, cached
+
+_INIT_SCRIPTS = {"lmod": "tools/lmod/lmod/lmod/init/bash", "environment-modules": "tools/environment-modules/init/bash"}
+
+
+@pytest.fixture
+def stack():
+    """The real libraries; each is in stack/NAME/VERSION."""
+    return cached("stack/sw")
+
+
+@pytest.fixture
+def plain_shell(tmp_path):
+    """No module system and no Slurm: a workstation, with hpcinstall installed from its wheel."""
+    folders = [cached("venv3.13/bin"), "/usr/bin", "/bin", Path(shutil.which("cmake")).parent]
+    launcher = ["env", "-i", f"HOME={tmp_path}", "USER=tester", f"PATH={':'.join(map(str, folders))}", "bash", "-c"]
+    return Shell(launcher, f"PROJECTS={shlex.quote(str(PROJECTS))}", tmp_path)
+
+
+@pytest.fixture(params=_INIT_SCRIPTS)
+def module_system(request):
+    return request.param
+
+
+@pytest.fixture
+def module_shell(plain_shell, module_system):
+    """The same with a real module system. Its modules are the stack's, and those in ./modules."""
+    (plain_shell.folder / "modules").mkdir()
+    plain_shell.setup += f"\nsource {cached(_INIT_SCRIPTS[module_system])}"
+    plain_shell.setup += f"\nmodule use {cached('stack/modulefiles')} {plain_shell.folder}/modules"
+    return plain_shell

@@ -1,0 +1,64 @@
+"""nvidia-smi and the driver are stand-ins here."""
+
+import subprocess
+
+import pytest
+
+from hpcinstall.hardware.archs import parse_archs, runs_on
+from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
+from hpcinstall.job.node import choose_gpu_archs
+from tests.support.samples import CHECKOUT, ids, write_files
+
+TWO_KINDS = "NVIDIA B200, 10.0, 580.65.06\nNVIDIA A100-SXM4-40GB, 8.0, 580.65.06\nNVIDIA B200, 10.0, 580.65.06"
+
+
+def nvidia_smi(folder, says, status=0):
+    write_files(folder, {"nvidia-smi": f"#!/bin/sh\necho '{says}'\nexit {status}\n"})
+    return {"PATH": str(folder)}
+
+
+def test_each_kind_on_the_node_is_built_for_once(tmp_path):
+    assert choose_gpu_archs("n1", [], nvidia_smi(tmp_path, TWO_KINDS)).archs == ["80", "100"]
+
+
+def test_given_archs_win_with_a_warning_if_they_do_not_run_here(tmp_path):
+    env = nvidia_smi(tmp_path, "NVIDIA A40, 8.6, 550.54")
+    assert choose_gpu_archs("n1", ["80"], env).findings == []
+    choice = choose_gpu_archs("n1", ["90"], env)
+    assert (choice.archs, ids(choice.findings)) == (["90"], ["wrong-gpu-arch"])
+
+
+def test_a_miss_says_what_both_ways_answered(tmp_path):
+    with pytest.raises(NoGpuError, match=r"nvidia-smi: No devices were found\nthe driver library: .*absent"):
+        detect_gpus(nvidia_smi(tmp_path, "No devices were found", 6), str(tmp_path / "absent"))
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize(
+    ("says", "status"), [('Field "compute_cap" is not a valid field to query.', 2), ("NVIDIA A100, [N/A], 535.1", 0)]
+)
+def test_the_driver_answers_where_nvidia_smi_cannot(tmp_path, says, status):
+    driver = tmp_path / "libcuda.so.1"
+    facts = ['-DNAME="Old card"', "-DMAJOR=7", "-DMINOR=5"]
+    text = (CHECKOUT / "scripts/cluster/libcuda.c").read_text()
+    text = text.replace("static int devices;", '#define getenv(name) "0" /* the job has a GPU */\nstatic int devices;')
+    subprocess.run(["gcc", "-shared", "-fPIC", *facts, "-xc", "-", "-o", driver], input=text, text=True, check=True)
+    assert detect_gpus(nvidia_smi(tmp_path, says, status), str(driver)) == [Gpu("Old card", "75")]
+
+
+def test_archs_as_people_type_them():
+    assert parse_archs("8.0; sm_90a, 100 12.0,80,") == ("80", "90a", "100", "120")
+
+
+@pytest.mark.parametrize("text", ["", "8", "a100", "native", "80$(x)", "gfx90a"])
+def test_what_is_no_arch(text):
+    with pytest.raises(ValueError, match="such as 80,90"):
+        parse_archs(text)
+
+
+@pytest.mark.parametrize(
+    ("code", "gpu", "runs"),
+    [("80", "86", True), ("86", "80", False), ("80", "90", False), ("90a", "90", True), ("100a", "103", False)],
+)
+def test_which_code_runs_where(code, gpu, runs):
+    assert runs_on(code, gpu) is runs

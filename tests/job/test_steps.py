@@ -1,0 +1,93 @@
+import os
+import threading
+
+import pytest
+
+from hpcinstall.findings import FindingError
+from hpcinstall.job.lock import acquire
+from hpcinstall.job.node import check_node
+from hpcinstall.job.publish import publish
+from hpcinstall.job.work_dir import copy_source, prepare_build
+from hpcinstall.verify.staged import staged_prefix
+from tests.support.samples import ids, write_files
+
+
+def contents(root):
+    return {str(path.relative_to(root)): path.read_text() for path in root.rglob("*") if path.is_file()}
+
+
+def test_check_node_names_each_missing_path(tmp_path):
+    assert check_node("n1", tmp_path / "new/prefix", [str(tmp_path)]) == []
+    (tmp_path / "file").touch()
+    findings = check_node("n1", tmp_path / "file/prefix", ["/no/a", str(tmp_path), "/no/b"])
+    assert ids(findings) == ["missing-on-node", "not-writable"]
+    assert findings[0].message.splitlines()[1:] == ["/no/a", "/no/b"]
+
+
+def test_the_copy_follows_the_source_and_keeps_what_the_build_wrote(tmp_path):
+    files = {"kept.c": "1", "edited.c": "1", "gone.c": "1", "build/CMakeCache.txt": "", "plan/job.sbatch": ""}
+    source, copy = write_files(tmp_path / "source", files), tmp_path / "work/source"
+    write_files(tmp_path, {"outside.c": "out"})
+    (source / "link.c").symlink_to("../outside.c")
+    copy_source(source, copy, [str(source / "plan")])
+    write_files(copy, {"generated.h": "g"})
+    write_files(source, {"edited.c": "22"})
+    (source / "gone.c").unlink()
+    copy_source(source, copy, [str(source / "plan")])
+    assert contents(copy) == {"kept.c": "1", "edited.c": "22", "generated.h": "g", "link.c": "out"}
+    assert (copy / "kept.c").stat().st_mtime_ns == (source / "kept.c").stat().st_mtime_ns
+
+
+@pytest.mark.parametrize(
+    ("edited", "configured", "cache_stays"),
+    [("main.c", True, True), ("main.c", False, False), ("CMakeLists.txt", True, False), ("../toolchain", True, False)],
+)
+def test_cmakes_cache_is_kept_only_when_sound(tmp_path, edited, configured, cache_stays):
+    write_files(tmp_path, {"source/CMakeLists.txt": "", "toolchain": "", "copy": "", "build/CMakeCache.txt": ""})
+    mark = tmp_path / "build/.configured"
+    mark.touch()
+    while True:  # until the clock has moved on
+        write_files(tmp_path / "source", {edited: "edited"})
+        if (tmp_path / "source" / edited).stat().st_ctime_ns > mark.stat().st_mtime_ns:
+            break
+    if not configured:
+        mark.unlink()
+    prepare_build(tmp_path / "source", tmp_path / "build", tmp_path / "toolchain", tmp_path / "copy")
+    assert (tmp_path / "build/CMakeCache.txt").exists() is cache_stays
+
+
+def test_publish_replaces_its_files_and_leaves_the_rest(tmp_path):
+    prefix = write_files(tmp_path / "prefix", {"bin/tool": "old", "bin/theirs": "t"})
+    staged = write_files(staged_prefix(tmp_path / "stage", prefix), {"bin/tool": "#!new", "lib/a.so.1": "a"})
+    (staged / "lib/a.so").symlink_to("a.so.1")
+    publish(tmp_path / "stage", prefix)
+    assert contents(prefix) == {"bin/tool": "#!new", "bin/theirs": "t", "lib/a.so.1": "a", "lib/a.so": "a"}
+    assert (os.readlink(prefix / "lib/a.so"), os.access(prefix / "bin/tool", os.X_OK)) == ("a.so.1", True)
+
+
+@pytest.mark.parametrize("obstacle", ["z/file/in-a-directory", "z"])
+def test_a_publish_that_cannot_finish_replaces_nothing(tmp_path, obstacle):
+    prefix = write_files(tmp_path / "prefix", {"a": "old", obstacle: "theirs"})
+    write_files(staged_prefix(tmp_path / "stage", prefix), {"a": "new", "z/file": "new"})
+    with pytest.raises((FindingError, OSError)):
+        publish(tmp_path / "stage", prefix)
+    assert contents(prefix) == {"a": "old", obstacle: "theirs"}
+
+
+def test_a_held_lock_is_waited_for(tmp_path):
+    lock = tmp_path / "lock"
+    acquire(lock, "n1", os.getpid())
+    waiter = threading.Thread(target=acquire, args=(lock, "n2", 7), daemon=True)
+    waiter.start()
+    waiter.join(0.3)
+    assert (lock / "holder").read_text() == f"n1 {os.getpid()}"
+    lock.rename(tmp_path / "given-up")
+    waiter.join(30)
+    assert (lock / "holder").read_text() == "n2 7"
+
+
+@pytest.mark.parametrize(("holder", "patience"), [("elsewhere 1", 0.05), ("here 99999999", 1000)])
+def test_a_dead_holders_lock_is_taken(tmp_path, holder, patience):
+    write_files(tmp_path, {"lock/holder": holder})
+    acquire(tmp_path / "lock", "here", 7, patience)
+    assert contents(tmp_path) == {"lock/holder": "here 7"}

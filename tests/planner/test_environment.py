@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import pytest
+
+from hpcinstall.components.model import Component
+from hpcinstall.planner.environment import build_environment
+from hpcinstall.planner.inputs import Options
+from hpcinstall.slurm.model import JobRequest
+from tests.support.samples import PROJECTS, component, ids, loaded, plan, survey
+
+FOUR = loaded("cudnn", "nccl", "lapack", "cuda")
+
+
+def test_the_four_variables_go_through_both_channels():
+    environment = build_environment(survey(FOUR), Options())
+    expected = {
+        "CUDA_TOOLKIT_ROOT_DIR": "/sw/cuda",
+        "CUDNN_ROOT_DIR": "/sw/cudnn",
+        "NCCL_HOME": "/sw/nccl",
+        "LAPACK_LIBRARIES": "/sw/lapack/lib/libopenblas.so",
+        "BLAS_LIBRARIES": "/sw/lapack/lib/libopenblas.so",
+        "BLA_VENDOR": "OpenBLAS",
+    }
+    assert expected.items() <= environment.variables.items()
+    assert expected.items() <= environment.cmake_variables.items()
+
+
+def test_search_paths_keep_what_the_user_had_after_ours():
+    variables = build_environment(survey(FOUR, {"CMAKE_PREFIX_PATH": "/mine:/sw/nccl"}), Options()).variables
+    assert variables["CMAKE_PREFIX_PATH"] == "/sw/cudnn:/sw/nccl:/sw/lapack:/sw/cuda:/mine"
+    assert variables["PATH"] == "/sw/cuda/bin:/usr/bin"
+
+
+def test_system_directories_are_never_put_forward():
+    system = component("lapack", origin="system", root="/usr", library_dirs=("/usr/lib64",), missing_links={"a": "b"})
+    environment = build_environment(survey({"lapack": system}), Options())
+    assert (environment.rpath, environment.link_dirs, environment.links) == ((), (), {})
+    assert "CMAKE_PREFIX_PATH" not in environment.variables
+
+
+def test_the_compilers_runtime_leads_the_rpath_and_stubs_stay_out():
+    gcc = Component(
+        "13", "/gcc", "GCC", "module", "gcc/13", True, (), ("/gcc/lib64",), programs={"compiler": "/gcc/g++"}
+    )
+    environment = build_environment(survey({"cuda": component("cuda", stub_dirs=("/s/stubs",)), "cxx": gcc}), Options())
+    assert environment.rpath == ("/gcc/lib64", "/sw/cuda/lib")
+    assert environment.variables["LIBRARY_PATH"].endswith(":/s/stubs")
+    assert environment.variables["CUDAHOSTCXX"] == "/gcc/g++"
+
+
+def test_a_define_also_beats_the_environment_variable_that_would_beat_it():
+    options = Options(defines={"BLA_VENDOR": "Generic", "CMAKE_CUDA_HOST_COMPILER": "/my/g++"})
+    variables = build_environment(survey(FOUR), options).variables
+    assert (variables["BLA_VENDOR"], variables["CUDAHOSTCXX"]) == ("Generic", "/my/g++")
+
+
+def test_only_what_a_build_needs_leaves_the_planning_shell():
+    wanted = {"CXXFLAGS": "-O1", "Boost_ROOT": "/boost", "LD_LIBRARY_PATH": "/mine", "UNTIDY_NOTE": "read by it"}
+    unwanted = {
+        "GITHUB_TOKEN": "s3cret",
+        "https_proxy": "http://me:s3cret@proxy",
+        "SSH_KEY_PATH": "/s3cret",
+        "ANY": "s3cret",
+    }
+    planned = plan(PROJECTS / "writes-into-source", env={**wanted, **unwanted}, environment={"GIVEN": "1"})
+    assert planned.carried == {**wanted, "PATH": "/usr/bin", "GIVEN": "1"}
+    assert "s3cret" not in repr(planned)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"defines": {"A": "1"}},
+        {"environment": {"A": "1"}},
+        {"env": {"CXXFLAGS": "-O1"}},
+        {"prefix": "/elsewhere"},
+        {"components": {"lapack": replace(FOUR["lapack"], version="1.1")}},
+    ],
+)
+def test_a_changed_configuration_gets_another_work_directory(change):
+    base = {"components": loaded("lapack")}
+    assert plan(**{**base, **change}).work_dir != plan(**base).work_dir
+
+
+def test_the_same_configuration_keeps_its_work_directory():
+    assert plan(out="/p", job=JobRequest(time="5"), env={"TERM": "xterm"}).work_dir == plan().work_dir
+
+
+def test_cmakes_own_architecture_variable_counts_as_gpu_arch():
+    planned = plan(components=loaded("cuda"), partitions=None, defines={"CMAKE_CUDA_ARCHITECTURES": "80-real;90"})
+    assert planned.gpu_archs == ("80", "90")
+
+
+@pytest.mark.parametrize(
+    ("cmake", "found"), [((), ["dependency-not-found"]), ((3, 12), ["cmake-too-old"]), ((3, 13), [])]
+)
+def test_cmake_must_be_there_and_new_enough(cmake, found):
+    assert ids(plan(cmake=cmake).findings) == found
+
+
+@pytest.mark.parametrize("options", [{"out": "/a\nb"}, {"prefix": "/a;b"}, {"job": JobRequest(account="a\n#SBATCH")}])
+def test_text_that_cannot_be_quoted_is_refused(options):
+    assert ids(plan(**options, ignore=("unsupported-text",)).findings) == ["unsupported-text"]
+    assert plan(**options, ignore=("unsupported-text",)).findings[0].severity == "error"

@@ -1,0 +1,66 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from hpcinstall.findings import FindingError
+from hpcinstall.render.directory import PlanDirectory
+from hpcinstall.slurm.model import JobRequest
+from tests.support.samples import PROJECTS, loaded, plan
+
+
+@pytest.fixture
+def directory(tmp_path):
+    return PlanDirectory(tmp_path / "plan")
+
+
+def test_a_plan_reads_back_whole(directory):
+    components = loaded("cuda", "cudnn", "nccl", "lapack")
+    planned = plan(PROJECTS / "four-libraries", components, job=JobRequest(partition="gpu", account="0123"))
+    directory.write(planned)
+    assert directory.read() == planned
+    assert sorted(file.name for file in directory.path.iterdir()) == [
+        "job.sbatch",
+        "plan.yaml",
+        "steps.pyz",
+        "toolchain.cmake",
+    ]
+
+
+def test_the_steps_need_no_installed_package(directory, tmp_path):
+    directory.write(plan())
+    command = [sys.executable, "-I", "-S", directory.path / "steps.pyz", "verify", tmp_path / "empty", "/prefix", ""]
+    assert '"id": "nothing-built"' in subprocess.run(command, capture_output=True, text=True).stdout
+
+
+def test_planning_again_keeps_the_old_log_and_drops_the_old_verdict(directory):
+    for text in ("first", "second"):
+        directory.write(plan())
+        directory.log.write_text(text)
+        directory.result.write_text("{}")
+    directory.write(plan())
+    assert [(directory.path / f"build.log.{n}").read_text() for n in (1, 2)] == ["first", "second"]
+    assert not directory.result.exists()
+
+
+def test_a_refused_submission_leaves_the_last_run_in_place(directory):
+    directory.write(plan())
+    directory.log.write_text("kept")
+    with pytest.raises(FindingError), directory.last_run_set_aside():
+        raise FindingError
+    assert directory.log.read_text() == "kept"
+
+
+def test_a_newer_format_is_refused_by_name(directory):
+    directory.write(replace(plan(), format=2))
+    with pytest.raises(FindingError, match="has format 2"):
+        directory.read()
+
+
+@pytest.mark.parametrize("text", ["", "- a", "format: 1", "format: one", "{{"])
+def test_a_damaged_plan(directory, text):
+    directory.write(plan())
+    directory.plan_file.write_text(text)
+    with pytest.raises(FindingError, match="damaged"):
+        directory.read()

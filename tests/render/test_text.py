@@ -1,0 +1,56 @@
+import random
+import subprocess
+
+import pytest
+
+from hpcinstall.render.quoting import for_cmake
+from hpcinstall.render.text import job_script, shell_exports
+from hpcinstall.slurm.model import JobRequest
+from tests.support.samples import EXAMPLE, PROJECTS, loaded, plan
+from tests.support.shells import cached
+
+_random = random.Random(2)
+PIECES = [*" '\"$`#%;\\\n]=[()*é", "${HOME}", "$(id)", "]]", "]=]", "@A@"]
+HOSTILE = ["".join(_random.choices(PIECES, k=_random.randint(1, 6))) for _ in range(200)]
+
+
+def test_exports_reach_bash_unchanged():
+    script = shell_exports({f"V{n}": text for n, text in enumerate(HOSTILE)}, [])
+    script += "".join(f'printf "%s\\0" "$V{n}"\n' for n in range(len(HOSTILE)))
+    assert subprocess.run(["bash", "-c", script], capture_output=True).stdout.decode().split("\0")[:-1] == HOSTILE
+
+
+@pytest.mark.tools
+def test_values_reach_cmake_unchanged(tmp_path):
+    (tmp_path / "s.cmake").write_text("".join(f"file(WRITE {n} {for_cmake(text)})\n" for n, text in enumerate(HOSTILE)))
+    subprocess.run(["cmake", "-P", "s.cmake"], cwd=tmp_path, check=True)
+    assert [(tmp_path / str(n)).read_text() for n in range(len(HOSTILE))] == HOSTILE
+
+
+def test_every_directive_comes_before_the_first_command():
+    script = job_script(plan(components=loaded("cuda"), out="/my 100%j#plan", job=JobRequest(partition="hopper")))
+    header, _, rest = script.partition("\n\n")
+    assert all(line.startswith("#") for line in header.splitlines())
+    assert {"#SBATCH --gres=gpu:1", '#SBATCH --output="/my 100%%j#plan/build.log"'} <= set(header.splitlines())
+    assert "#SBATCH" not in rest
+    assert "\nmodule load cuda/1.0\n" in rest
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize(
+    ("project", "components", "options"),
+    [
+        (
+            PROJECTS / "four-libraries",
+            loaded("cuda", "cudnn", "nccl", "lapack"),
+            {"job": JobRequest(partition="hopper")},
+        ),
+        (PROJECTS / "old-find-cuda", loaded("cuda"), {"partitions": None, "gpu_archs": ("80", "90"), "cmake": (3, 13)}),
+        (PROJECTS / "writes-into-source", {}, {"defines": {"A": "$x `y` 'z'"}, "prefix": "/a b", "ignore": ("x",)}),
+        (EXAMPLE, {}, {"partitions": None, "until": "configure"}),
+    ],
+)
+def test_shellcheck_passes_rendered_jobs(project, components, options):
+    script = job_script(plan(project, components, **options))
+    done = subprocess.run([cached("venv/bin/shellcheck"), "-"], input=script, text=True, capture_output=True)
+    assert (done.returncode, done.stdout) == (0, "")

@@ -1,0 +1,70 @@
+"""Files made by real compilers, judged as a job judges them."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from hpcinstall.verify.elf import read_elf
+from hpcinstall.verify.staged import verify_staged
+from tests.support.samples import PROJECTS, ids, write_files
+from tests.support.shells import gpu_code
+
+pytestmark = pytest.mark.tools
+
+
+@pytest.fixture
+def staged(tmp_path):
+    (tmp_path / "stage/p").mkdir(parents=True)
+    return tmp_path / "stage/p"
+
+
+def verdict(staged, archs=(), **expected):
+    findings = verify_staged(staged.parent, Path("/p"), archs, expected)
+    return [(finding.id, finding.severity) for finding in findings]
+
+
+def nvcc(stack, output, *codes):
+    flags = [f"-gencode=arch=compute_{code.partition('_')[2]},code={code}" for code in codes]
+    source = PROJECTS / "four-libraries/kernel.cu"
+    subprocess.run(
+        [stack / "cuda/12.4/bin/nvcc", "-shared", "-Xcompiler=-fPIC", *flags, source, "-o", output], check=True
+    )
+
+
+def library(path, *flags):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    command = ["gcc", "-shared", f"-Wl,-soname,{path.name},--no-as-needed", "-xc", "/dev/null", "-xnone", *flags]
+    subprocess.run([*command, "-o", path], check=True)
+    return path
+
+
+def test_device_code(stack, staged):
+    nvcc(stack, staged / "k.so", "sm_70", "sm_90a", "compute_80")
+    elf = read_elf(staged / "k.so")
+    read = {f"sm_{arch}.cubin" for arch in elf.machine_code} | {f"sm_{arch}.ptx" for arch in elf.ptx}
+    assert read == gpu_code(staged / "k.so") == {"sm_70.cubin", "sm_90a.cubin", "sm_80.ptx"}
+    assert verdict(staged, ["75", "90"]) == []
+    assert verdict(staged, ["86"]) == [("wrong-gpu-arch", "warning")]  # PTX alone
+    assert verdict(staged, ["60"]) == [("wrong-gpu-arch", "error")]
+    assert verdict(staged, []) == [("no-gpu-detected", "error")]  # a CPU build that made GPU code
+
+
+def test_the_planned_copy_must_be_the_one_loaded(staged, tmp_path):
+    planned, other = (library(tmp_path / folder / "libnccl.so.2") for folder in ("planned", "other"))
+    library(staged / "user.so", planned, f"-Wl,-rpath,{other.parent}")
+    assert verdict(staged, nccl=str(other.parent)) == []
+    assert verdict(staged, nccl=str(planned.parent)) == [("wrong-library", "error")]
+
+
+def test_only_the_driver_may_be_absent(staged, tmp_path):
+    library(staged / "a.so", library(tmp_path / "libcuda.so.1"))
+    assert verdict(staged) == []
+    library(staged / "b.so", library(tmp_path / "libgone.so.1"))
+    assert verdict(staged) == [("unresolved-library", "error")]
+
+
+def test_what_is_not_checked_is_said(staged):
+    write_files(staged.parent, {"p/lib/liba.a": "!<arch>\n", "p/broken": "\x7fELF", "etc/elsewhere": ""})
+    findings = verify_staged(staged.parent, Path("/p"), ["80"], {})
+    assert ids(findings) == ["outside-prefix", "not-checked", "not-checked"]

@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+
+from hpcinstall.render.directory import PlanDirectory
+from hpcinstall.slurm.model import QueuedJob
+from hpcinstall.workflow.build_log import GrowingLog, Milestone
+from hpcinstall.workflow.status import Records, Status, judge
+from tests.support.samples import ids, plan
+
+PLAN = plan(out="/plan")
+RUNNING = Status(state="running", stage="build", job_id="7")
+INSTALLED = Status(state="installed", job_id="7")
+
+
+def job(state, id_="7", name=PLAN.job.job_name, script="/plan/job.sbatch"):
+    return QueuedJob(id_, state, "None", "n1", name, script)
+
+
+@pytest.mark.parametrize(
+    ("result", "started", "queue", "expected"),
+    [
+        (None, None, [], ("planned", None, [])),
+        (None, None, [job("PENDING")], ("pending", "7", [])),  # by plain sbatch
+        (None, None, [job("RUNNING", name="renamed")], ("running", "7", [])),
+        (None, None, [job("COMPLETED", name="an earlier plan in this folder")], ("planned", None, [])),
+        (None, None, [job("CANCELLED")], ("cancelled", "7", [])),
+        (None, RUNNING, [job("COMPLETED")], ("failed", "7", ["job-lost"])),  # Slurm's word proves nothing
+        (None, RUNNING, [job("TIMEOUT")], ("failed", "7", ["time-limit"])),
+        (None, RUNNING, [], ("failed", "7", ["job-lost"])),  # purged
+        (None, RUNNING, [job("RUNNING", name="x", script="/x")], ("failed", "7", ["job-lost"])),  # a reissued id
+        (None, RUNNING, None, ("running", "7", [])),  # the controller is down
+        (INSTALLED, None, [job("COMPLETING")], ("installed", "7", [])),
+        (INSTALLED, None, [job("FAILED", "6")], ("installed", "7", [])),
+        (INSTALLED, None, [job("COMPLETED"), job("RUNNING", "8")], ("running", "8", [])),
+        (Status(state="cancelled", job_id="7"), None, [job("PENDING")], ("pending", "7", [])),  # requeued
+    ],
+)
+def test_verdicts(result, started, queue, expected):
+    status = judge(PlanDirectory(Path("/plan")), PLAN, Records(result, started), queue)
+    assert (status.state, status.job_id, ids(status.findings)) == expected
+
+
+def test_milestones_are_read_as_the_log_grows(tmp_path):
+    file = tmp_path / "build.log"
+    earlier = b"== hpcinstall: publish\n"
+    log = GrowingLog(file, len(earlier))
+    assert list(log.new_milestones()) == []
+    file.write_bytes(earlier + b"== hpcinstall: configure\n[1/9] fetching\n== hpcinstall: build\n[ 45%] a\n[12/2")
+    assert list(log.new_milestones()) == [Milestone("configure"), Milestone("build"), Milestone("build", (45, 100))]
+    file.write_bytes(file.read_bytes() + b"12] b\n")
+    assert list(log.new_milestones()) == [Milestone("build", (12, 212))]
