@@ -5,6 +5,7 @@ cudnn:
   title: cuDNN
   words: [cudnn]
   needs: cuda
+  system_prefixes: [local/cuda]
   flavours:
     - library: cudnn
       header: cudnn.h
@@ -15,6 +16,7 @@ nccl:
   title: NCCL
   words: [nccl]
   needs: cuda
+  system_prefixes: [local/cuda]
   flavours:
     - library: nccl
       header: nccl.h

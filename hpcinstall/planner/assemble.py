@@ -61,7 +61,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     is_gpu_build = "cuda" in enabled
     job, job_findings = _job(facts, options, named, is_gpu_build, detects_gpu=is_gpu_build and not gpu_archs)
 
-    environment = build_environment(survey, options, left_out)
+    environment = build_environment(survey, options, choice.features)
     from_shell = carried(survey, options, source.reads_environment)
     from_shell = {name: value for name, value in from_shell.items() if name not in environment.variables}
     prefix = options.prefix or os.path.join(data_dir(env), "software", source.name, source.version or "unversioned")

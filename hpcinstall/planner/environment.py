@@ -11,7 +11,7 @@ from hpcinstall.components.model import Component
 from hpcinstall.modules.model import split_path
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.locations import data_dir, digest
-from hpcinstall.planner.plan import BuildEnvironment
+from hpcinstall.planner.plan import BuildEnvironment, Feature
 from hpcinstall.planner.table import Spellings, variable_table
 
 _CMAKE_SETTINGS = {
@@ -20,41 +20,29 @@ _CMAKE_SETTINGS = {
 }
 
 
-def build_environment(survey: Survey, options: Options, left_out: Iterable[str] = ()) -> BuildEnvironment:
-    unwanted = {*left_out, *options.without}
-    components = {name: found for name, found in survey.stack.components.items() if name not in unwanted}
-    variables, cmake_variables = _spell(components)
-    cxx = components.get("cxx")
-    if "cuda" in components and cxx and cxx.vendor in variable_table().cuda_host_vendors:
-        own_default = {} if "arguments" in cxx.programs else {"CUDAHOSTCXX": cxx.programs["compiler"]}
-        variables.update({name: survey.env.get(name, value) for name, value in own_default.items()})
-
-    # What the user gives wins in both channels: CMake lets some environment variables beat -D.
+def build_environment(
+    survey: Survey, options: Options, features: Mapping[str, Feature] | None = None
+) -> BuildEnvironment:
+    """`features` is None where no project is known."""
+    off = {*options.without, *(name for name, feature in (features or {}).items() if not feature.enabled)}
+    components = {name: found for name, found in survey.stack.components.items() if name not in off}
     given = {**options.environment, **options.defined}
-    if "CMAKE_CUDA_HOST_COMPILER" in given:
-        given["CUDAHOSTCXX"] = given["CMAKE_CUDA_HOST_COMPILER"]
-    variables = {name: given.get(name, value) for name, value in variables.items()}
-    cmake_variables = {name: given.get(name, value) for name, value in cmake_variables.items()}
+    variables, cmake_variables = _variables(components, given, survey.env)
 
-    libraries = [found for name, found in components.items() if name in catalog()]
-    compilers = [found for name, found in components.items() if name not in catalog()]
-    links = {
-        name: file for found in libraries if found.origin != "system" for name, file in found.missing_links.items()
-    }
+    libraries = _libraries_to_put_forward(components, features)
+    links = {name: file for found in libraries for name, file in found.missing_links.items()}
     links_prefix = f"{data_dir(survey.env)}/links/{digest(links)}" if links else None
     own_dirs = _not_system(folder for found in libraries for folder in found.library_dirs)
     link_dirs = own_dirs + ([f"{links_prefix}/lib"] if links else [])
     # The compiler's runtime comes first: a library's folder may hold an older libstdc++.
-    runtimes = [folder for found in compilers for folder in found.library_dirs]
+    runtimes = [folder for name, found in components.items() if name not in catalog() for folder in found.library_dirs]
     rpath = _not_system([*runtimes, *own_dirs, *survey.stack.runtime_dirs])
 
-    # The system's prefixes are searched anyway, and last.
-    placed = [found for found in libraries if found.origin != "system"]
-    cuda = components.get("cuda")
+    prefixes = [*(found.root for found in libraries), *filter(None, [links_prefix]), *survey.stack.module_prefixes]
     additions = {
-        "PATH": [f"{found.root}/bin" for found in libraries if found.programs and found in (*placed, cuda)],
-        "CMAKE_PREFIX_PATH": [*(f.root for f in placed), *filter(None, [links_prefix]), *survey.stack.module_prefixes],
-        "CPATH": [folder for found in placed for folder in found.include_dirs],
+        "PATH": [f"{found.root}/bin" for found in libraries if found.programs],
+        "CMAKE_PREFIX_PATH": prefixes,
+        "CPATH": [folder for found in libraries for folder in found.include_dirs],
         "LIBRARY_PATH": link_dirs + [folder for found in libraries for folder in found.stub_dirs],
         "LD_RUN_PATH": rpath,  # for a link that CMake does not drive
     }
@@ -72,6 +60,36 @@ def build_environment(survey: Survey, options: Options, left_out: Iterable[str] 
         rpath=tuple(rpath),
         links_prefix=links_prefix,
         links=links,
+    )
+
+
+def _libraries_to_put_forward(
+    components: Mapping[str, Component], features: Mapping[str, Feature] | None
+) -> list[Component]:
+    """What the system has apart, as in /usr/local/cuda, comes last, and only if the project uses it."""
+    libraries = {name: found for name, found in components.items() if name in catalog()}
+    from_system = [
+        found
+        for name, found in libraries.items()
+        if found.origin == "system" and not is_system_dir(found.root) and (features is None or name in features)
+    ]
+    return [found for found in libraries.values() if found.origin != "system"] + from_system
+
+
+def _variables(
+    components: Mapping[str, Component], given: Mapping[str, str], env: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Those of the environment, and CMake's. What the user gave wins in both, as either may beat the other."""
+    environment, cmake = _spell(components)
+    cxx = components.get("cxx")
+    host_compiler = given.get("CMAKE_CUDA_HOST_COMPILER") or env.get("CUDAHOSTCXX")
+    if cxx and cxx.vendor in variable_table().cuda_host_vendors and "arguments" not in cxx.programs:
+        host_compiler = host_compiler or cxx.programs["compiler"]
+    if "cuda" in components and host_compiler:
+        environment["CUDAHOSTCXX"] = host_compiler
+    return (
+        {name: given.get(name, value) for name, value in environment.items()},
+        {name: given.get(name, value) for name, value in cmake.items()},
     )
 
 

@@ -38,6 +38,13 @@ def test_system_directories_are_never_put_forward():
     assert "CMAKE_PREFIX_PATH" not in environment.variables
 
 
+def test_the_systems_toolkit_is_on_the_rpath_only_of_a_project_that_uses_it():
+    components = {**loaded("cuda", origin="system", requested=False), **loaded("lapack")}
+    assert plan(PROJECTS / "own-rpath", components).environment.rpath == ("/sw/lapack/lib",)
+    used = plan(PROJECTS / "old-find-cuda", components, partitions=None)
+    assert used.environment.rpath == ("/sw/lapack/lib", "/sw/cuda/lib")
+
+
 def test_the_compilers_runtime_leads_the_rpath_and_stubs_stay_out():
     gcc = Component(
         "13", "/gcc", "GCC", "module", "gcc/13", True, (), ("/gcc/lib64",), programs={"compiler": "/gcc/g++"}
