@@ -84,7 +84,7 @@ def _summary(directory: PlanDirectory, status: Status) -> str:
         return f"running: {_place(status)}" + (f", in its {status.stage} stage" if status.stage else "")
     if status.state == "installed":
         archs = ", ".join(f"sm_{arch}" for arch in status.gpu_archs)
-        return f"installed in {status.prefix}" + (f", built for {archs}" if archs else "")
+        return f"installed in {status.prefix}" + (f" (GPU target: {archs})" if archs else "")
     if status.state == "configured":
         return f"configured, and stopped there; see what CMake found with: hpcinstall logs {plan}"
     return f"{status.state} in the {status.stage} stage" if status.stage else f"{status.state} before it started"

@@ -28,6 +28,7 @@ def find_uses(commands: Sequence[Command]) -> Iterator[Use]:
 
 def find_switches(options: Mapping[str, Command], uses: Sequence[Use]) -> Iterator[Switch]:
     words = vocabulary()
+    declared = {name: command.location for name, command in options.items() if not is_side_file(command)}
     for component in words.components:
         guarding = {
             guard.variable: use.location
@@ -36,14 +37,18 @@ def find_switches(options: Mapping[str, Command], uses: Sequence[Use]) -> Iterat
             for guard in use.guards
             if guard.variable and guard.wanted
         }
-        for name, declaration in options.items():
-            is_guard = name in guarding and words.is_switch_if_guarding(name, component)
-            if (is_guard or words.is_switch(name, component)) and not is_side_file(declaration):
-                yield Switch(component, name, declaration.location)
         # A project may test USE_X and never declare it.
-        for name, location in guarding.items():
-            if name not in options and words.is_switch(name, component):
-                yield Switch(component, name, location)
+        undeclared = {name: location for name, location in guarding.items() if name not in options}
+        places = {**declared, **undeclared}
+        names = [
+            name
+            for name in places
+            if words.is_switch(name, component)
+            or (name in guarding and name in declared and words.is_switch_if_guarding(name, component))
+        ]
+        if not names and len(guesses := [name for name in declared if words.is_switch_if_alone(name, component)]) == 1:
+            names = guesses
+        yield from (Switch(component, name, places[name]) for name in names)
 
 
 def _is_required(command: Command, signs: Signs) -> bool | None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ UNKNOWN = (Guard(None),)
 _BLOCKS = ("function", "macro", "foreach", "while")
 _LONGEST_VALUE = 4096  # set(A ${A}${A}) over and over must not fill the memory
 _DEEPEST_NESTING = 40
+_MOST_VISITS = 3  # a file may be included in several branches, or include itself
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class CMakeWalk:
         self._top = top
         self.files = list(_cmake_files(root))
         self._by_name = {os.path.basename(path): path for path in reversed(self.files)}
-        self._seen: set[str] = set()
+        self._visits: Counter[str] = Counter()
         self._values: dict[str, tuple[str, tuple[Guard, ...]]] = {}  # each with the conditions that it was set under
 
     def commands(self) -> Iterator[Command]:
@@ -52,9 +54,9 @@ class CMakeWalk:
 
     def _file(self, path: str, directory: str, outer: tuple[Guard, ...], depth: int) -> Iterator[Command]:
         path = os.path.normpath(path)
-        if path in self._seen or depth > _DEEPEST_NESTING or not os.path.isfile(path):
+        self._visits[path] += 1
+        if self._visits[path] > _MOST_VISITS or depth > _DEEPEST_NESTING or not os.path.isfile(path):
             return
-        self._seen.add(path)
         file = os.path.relpath(path, self._root)
         blocks: list[tuple[Guard, ...]] = []
         with suppress(CMakeParseError, RecursionError):  # CMake will say what is wrong with it, and better

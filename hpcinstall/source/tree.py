@@ -18,6 +18,7 @@ _READS_ENVIRONMENT = re.compile(r"\bENV[{ ](\w+)")
 _IN_SOURCE = re.compile(r"\$\{(\w+_SOURCE_DIR|CMAKE_CURRENT_LIST_DIR)\}")
 # After these keywords comes a place that is written to, or where a program is run that may write.
 _DESTINATION_KEYWORDS = re.compile(r"DESTINATION|OUTPUT|OUTPUT_FILE|WORKING_DIRECTORY|\w*OUTPUT_(DIRECTORY|PATH)\w*")
+_READING_GIT_COMMANDS = {"rev-parse", "rev-list", "describe", "log"}  # as run for a version string
 _WRITING_FILE_MODES = ("WRITE", "APPEND", "TOUCH", "MAKE_DIRECTORY", "REMOVE", "REMOVE_RECURSE", "RENAME", "DOWNLOAD")
 
 
@@ -107,7 +108,7 @@ def _defaults(options: dict[str, Command], commands: Sequence[Command]) -> dict[
 
 def _writes_into_source(command: Command) -> bool:
     name, arguments = command.name, command.arguments
-    if name in ("install", "add_test"):
+    if name in ("install", "add_test") or not _READING_GIT_COMMANDS.isdisjoint(arguments):
         return False
     destinations = [value for key, value in zip(arguments, arguments[1:]) if _DESTINATION_KEYWORDS.fullmatch(key)]
     if name == "configure_file":

@@ -25,16 +25,23 @@ class Signs:
 class Vocabulary:
     components: dict[str, Signs]
     switch: str
+    lone_switch: str
     not_a_switch: tuple[str, ...]
     side_folders: tuple[str, ...]
 
     def is_switch(self, option: str, component: str) -> bool:
-        pattern = self.switch.replace("WORD", f"({'|'.join(self.components[component].words)})")
-        return bool(re.fullmatch(pattern, option, re.IGNORECASE)) and not self._denies(option)
+        return self._fits(self.switch, option, component)
+
+    def is_switch_if_alone(self, option: str, component: str) -> bool:
+        return self._fits(self.lone_switch, option, component)
 
     def is_switch_if_guarding(self, option: str, component: str) -> bool:
         signs = self.components[component]
         return option.lower().rpartition("_")[2] in signs.words + signs.weak_words and not self._denies(option)
+
+    def _fits(self, pattern: str, option: str, component: str) -> bool:
+        pattern = pattern.replace("WORD", f"({'|'.join(self.components[component].words)})")
+        return bool(re.fullmatch(pattern, option, re.IGNORECASE)) and not self._denies(option)
 
     def _denies(self, option: str) -> bool:
         return not set(option.lower().split("_")).isdisjoint(self.not_a_switch)

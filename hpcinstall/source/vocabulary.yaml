@@ -27,7 +27,9 @@ components:
 
 # An option with such a name is the component's switch. WORD is one of its words.
 switch: '(\w+_)?(USE|WITH|ENABLE)_WORD|(\w+_)?WORD_(SUPPORT|ENABLED?)'
-# So is an option that ends in a word and guards a use of the component, unless its name holds one of these.
+# So is an option that ends in a word and guards a use of the component. Failing both, so is the only one like this:
+lone_switch: '((?!BUILD_)[A-Z0-9]+_)?WORD' # BUILD_X may mean a bundled copy
+# No name that holds one of these is a switch.
 not_a_switch: ["no", disable, without, static, bundled, internal, download, fetch, have, has, test, tests]
 
 # What lies in these folders is not the project itself: it sets no switch and requires nothing.

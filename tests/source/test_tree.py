@@ -1,6 +1,7 @@
 import pytest
 
 from hpcinstall.findings import FindingError
+from hpcinstall.source.model import Guard
 from hpcinstall.source.tree import read_source
 from tests.support.samples import ids, write_files
 
@@ -58,6 +59,18 @@ def test_switches(read):
     assert switches(source) == {"USE_NCCL": "nccl", "Foo_ENABLE_MPI": "mpi", "FOO_CUDA": "cuda", "WITH_BLAS": "lapack"}
 
 
+def test_a_lone_option_named_for_the_component_is_its_switch(read):
+    source = read(
+        'option(FOO_CUDA "")\noption(FOO_CUDA_GRAPHS "")\noption(BUILD_BLAS "")\noption(A_MPI "")\noption(B_MPI "")'
+    )
+    assert switches(source) == {"FOO_CUDA": "cuda"}
+
+
+def test_a_file_counts_in_each_branch_that_includes_it(read):
+    source = read("if(APPLE)\ninclude(Maths)\nelse()\ninclude(Maths)\nendif()", **{"Maths.cmake": "find_package(BLAS)"})
+    assert [use.guards for use in source.uses] == [(Guard("APPLE", True),), (Guard("APPLE", False),)]
+
+
 def test_includes_and_subdirectories_are_followed(read):
     files = {
         "cmake/Gpu.cmake": "find_package(CUDAToolkit REQUIRED)",
@@ -102,6 +115,7 @@ def test_broken_cmake_is_left_for_cmake_to_report(read, text):
         ("configure_file(a.in ${CMAKE_CURRENT_SOURCE_DIR}/a.h)", True),
         ("set(OUT ${PROJECT_SOURCE_DIR}/bin)\nset(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${OUT})", True),
         ("execute_process(COMMAND ./generate WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})", True),
+        ("execute_process(COMMAND git describe WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})", False),
         ("configure_file(${CMAKE_SOURCE_DIR}/a.in a.h)", False),
         ("file(COPY ${PROJECT_SOURCE_DIR}/include DESTINATION ${PROJECT_BINARY_DIR})", False),
     ],

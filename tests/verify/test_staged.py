@@ -64,6 +64,13 @@ def test_only_the_driver_may_be_absent(staged, tmp_path):
     assert verdict(staged) == [("unresolved-library", "error")]
 
 
+def test_a_gpu_build_with_no_trace_of_cuda(staged, tmp_path):
+    library(staged / "a.so")
+    assert verdict(staged, ["90"]) == [("feature-missing", "warning")]
+    library(staged / "b.so", library(tmp_path / "libcuda.so.1"))
+    assert verdict(staged, ["90"]) == [("not-checked", "note")]
+
+
 def test_what_is_not_checked_is_said(staged):
     write_files(staged.parent, {"p/lib/liba.a": "!<arch>\n", "p/broken": "\x7fELF", "etc/elsewhere": ""})
     findings = verify_staged(staged.parent, Path("/p"), ["80"], {})
