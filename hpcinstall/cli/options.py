@@ -20,12 +20,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _checked(convert: Callable[[Any], Any]) -> Callable[[click.Context, click.Parameter, Any], Any]:
-    """A click callback from a function that raises ValueError. An option that is not given stays None."""
+    """A click callback from a function that may refuse its value. An option that is not given stays None."""
 
     def callback(_context: click.Context, _parameter: click.Parameter, value: Any) -> Any:
         try:
             return None if value in (None, ()) else convert(value)
-        except ValueError as error:
+        except (ValueError, OSError) as error:
             raise click.BadParameter(str(error)) from None
 
     return callback

@@ -11,10 +11,11 @@ from pathlib import Path
 from hpcinstall.findings import Finding
 
 _ERROR = re.compile(
-    r"^CMake Error|\b(fatal )?[Ee]rror( #?\d+(-D)?)?:|^nvcc fatal|undefined reference to|cannot find -l"
+    r"^CMake Error|\b(fatal )?[Ee]rror( #?\d+(-D)?)?:|nvcc fatal|undefined reference to|cannot find -l"
     r"|No rule to make target|No space left on device|Disk quota exceeded"
 )
 _NEXT_TOPIC = re.compile(r"-- |Call Stack|\[ *\d+[%/]|ninja: |g?make(\[\d+\])?: |FAILED: ")
+_LONGEST_ERROR = 500
 _SHOWN_LINES = 8
 _SHOWN_WIDTH = 300
 
@@ -27,8 +28,10 @@ def explain_failure(stage: str, log: Path, offset: int) -> Finding:
         lines = (text for line in file if (text := re.sub(r"\x1b\[[\d;]*[mK]", "", line).rstrip()))
         for line in lines:
             if _ERROR.search(line):
-                detail = takewhile(lambda text: not _NEXT_TOPIC.match(text), islice(lines, _SHOWN_LINES - 1))
-                shown = deque([line, *detail])
+                detail = list(takewhile(lambda text: not _NEXT_TOPIC.match(text), islice(lines, _LONGEST_ERROR)))
+                # Where a test compile fails, CMake quotes the compiler's own error far down.
+                quoted = [text for text in detail[_SHOWN_LINES - 1 :] if _ERROR.search(text)]
+                shown = deque([line, *detail[: _SHOWN_LINES - 1], *(quoted[:1] if line.startswith("CMake") else ())])
                 break
             shown.append(line)
     return Finding(

@@ -6,7 +6,9 @@ import json
 import os
 import shutil
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
+from stat import S_ISDIR
 
 from hpcinstall.files import read_text, write_atomically
 
@@ -33,10 +35,13 @@ def copy_source(source: Path, copy: Path, skipped: Collection[str]) -> None:
     before = json.loads(read_text(record) or "{}")
     stamps = {str(f.relative_to(source)): _stamp(f) for f in _files(source, skipped)}
     for name in before.keys() - stamps.keys():
-        (copy / name).unlink(missing_ok=True)
+        with suppress(FileNotFoundError, IsADirectoryError):
+            (copy / name).unlink()
     for name, stamp in stamps.items():
         target = copy / name
-        if before.get(name) != stamp or not os.path.lexists(target):
+        if S_ISDIR(stamp[-1]):
+            target.mkdir(parents=True, exist_ok=True)
+        elif before.get(name) != stamp or not os.path.lexists(target):
             target.parent.mkdir(parents=True, exist_ok=True)
             target.unlink(missing_ok=True)
             _copy_file(source / name, target, source)
@@ -63,9 +68,10 @@ def _is_cmake_code(name: str) -> bool:
 
 
 def _files(root: Path, skipped: Collection[str]) -> Iterator[Path]:
-    """Files and links, outside build trees and the skipped folders."""
-    for entry in os.scandir(root):
-        if entry.is_symlink() or entry.is_file():
-            yield Path(entry.path)
-        elif entry.is_dir() and entry.path not in skipped and not os.path.exists(f"{entry.path}/CMakeCache.txt"):
-            yield from _files(Path(entry.path), skipped)
+    """Files, links and empty folders, outside build trees and the skipped folders."""
+    for folder, subfolders, names in os.walk(root):
+        if folder != str(root) and (folder in skipped or "CMakeCache.txt" in names):
+            subfolders.clear()
+            continue
+        paths = [Path(folder, name) for name in names + subfolders]
+        yield from (path for path in paths if path.is_symlink() or path.is_file()) if paths else [Path(folder)]

@@ -23,7 +23,7 @@ _BOOKKEEPING = re.compile(r"_.*|LOADEDMODULES|MODULEPATH|MODULES_LM\w+|\w+_modsh
 
 def attribute_by_showing(state: ModuleState, env: Mapping[str, str]) -> ModuleState:
     """The quick way: one `module show` of them all. It misses what a modulefile does only when loaded."""
-    if state.system is None or not state.modules:
+    if not (state.system and state.system.command and state.modules):
         return state
     command = [*state.system.command, "bash", "show", *state.names]
     shown = run(command, {**env, "MODULEPATH": state.system.modulepath, "LMOD_REDIRECT": "no"}).stderr
@@ -46,7 +46,7 @@ def parse_shown(state: ModuleState, shown: str, env: Mapping[str, str]) -> Modul
 
 def attribute_by_loading(state: ModuleState, env: Mapping[str, str], start: Mapping[str, str]) -> ModuleState:
     """The exact way: load them one by one, from the bare environment `start`. It costs a call for each."""
-    if state.system is None:
+    if not (state.system and state.system.command):
         return state
     before: Mapping[str, str] = {**state.system.settings, **start, "MODULEPATH": state.system.modulepath}
     modules = []

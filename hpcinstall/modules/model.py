@@ -13,7 +13,7 @@ Reason = Literal["user", "dependency", "sticky", "site-default"]
 @dataclass(frozen=True)
 class ModuleSystem:
     name: Literal["lmod", "environment-modules"]
-    command: tuple[str, ...]  # the program behind the `module` shell function
+    command: tuple[str, ...]  # the program behind the `module` shell function; empty if it cannot be found
     modulepath: str
     settings: dict[str, str]  # variables that configure it, such as MODULESHOME and LMOD_PACKAGE_PATH
 

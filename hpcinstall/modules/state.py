@@ -51,12 +51,14 @@ def _module_system(env: Mapping[str, str], modulepath: str) -> ModuleSystem | No
         return ModuleSystem("lmod", (lmod,), modulepath, settings)
     candidates = [env.get("MODULES_CMD")]
     if home:  # MODULES_CMD came with release 4.1
+        functions = (value for name, value in env.items() if re.fullmatch(r"BASH_FUNC_module(%%|\(\))", name))
+        candidates += re.findall(r"/[^\s`'\"]*/modulecmd[\w.-]*", " ".join(functions))
         candidates += [f"{home}/libexec/modulecmd.tcl", f"{home}/bin/modulecmd", which("modulecmd", env)]
     for program in candidates:
         if program and os.path.isfile(program):
             command = (program,) if os.access(program, os.X_OK) else ("tclsh", program)
             return ModuleSystem("environment-modules", command, modulepath, settings)
-    return None
+    return ModuleSystem("environment-modules", (), modulepath, settings) if home and env.get("LOADEDMODULES") else None
 
 
 def _lmod_reasons(env: Mapping[str, str]) -> dict[str, Reason]:

@@ -32,7 +32,7 @@ def load_modules(names: Sequence[str], env: Mapping[str, str]) -> Mapping[str, s
     """The environment with the modules of -m loaded too."""
     system = read_module_state(env).system
     for name in names:
-        if system is None:
+        if not (system and system.command):
             raise refusal(
                 "module-command-missing",
                 f"cannot load {name}: this shell has no module system\nnone of LMOD_CMD, MODULES_CMD and "

@@ -14,7 +14,7 @@ from hpcinstall.components.model import BuildTools, Component
 from hpcinstall.findings import Finding, overruled, refusal, worst_first
 from hpcinstall.hardware.archs import parse_archs
 from hpcinstall.planner.carried import before_modules, carried
-from hpcinstall.planner.checks import check_text, check_tools
+from hpcinstall.planner.checks import check_modules, check_source, check_text, check_tools
 from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.features import choose_features
 from hpcinstall.planner.inputs import Options, Survey
@@ -96,7 +96,14 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         ignore=options.ignore,
         findings=(),
     )
-    findings = [*survey.stack.findings, *choice.findings, *check_tools(source, facts.tools, components), *job_findings]
+    findings = [
+        *survey.stack.findings,
+        *choice.findings,
+        *check_tools(source, facts.tools, components),
+        *check_source(source),
+        *check_modules(survey.modules),
+        *job_findings,
+    ]
     return replace(plan, findings=worst_first([*overruled(findings, options.ignore), *check_text(plan)]))
 
 
@@ -150,7 +157,7 @@ def _cmake_build(facts: Facts, options: Options, switches: Mapping[str, str], is
         generator="Ninja" if tools.ninja and not (source.needs_make and tools.make) else "Unix Makefiles",
         source_dir=source.root,
         subdir=source.subdir,
-        from_copy=source.writes_into_itself,
+        from_copy=source.writes_into_itself and not source.reaches_outside,
         defines={**ours, **users},
         force_gpu_archs=is_gpu_build and ignores_archs,
     )

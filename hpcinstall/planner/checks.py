@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 
 from hpcinstall.components.model import BuildTools, Component
 from hpcinstall.findings import Finding
+from hpcinstall.modules.model import ModuleState
 from hpcinstall.planner.plan import Plan
 from hpcinstall.source.model import Source
 
@@ -31,6 +34,29 @@ def check_tools(source: Source, tools: BuildTools, components: Mapping[str, Comp
     for language in source.languages:
         if language not in components:
             yield _not_found(f"the project has {_LANGUAGE_NAMES[language]} code, and no such compiler was found", "gcc")
+
+
+def check_modules(modules: ModuleState) -> Iterator[Finding]:
+    if modules.system and not modules.system.command:
+        yield Finding(
+            "module-command-missing",
+            "warning",
+            "modules are loaded, but modulecmd was not found, so the job gets their search paths and nothing else",
+            "export MODULES_CMD=PATH, with the program that `type module` shows",
+        )
+
+
+def check_source(source: Source) -> Iterator[Finding]:
+    if source.writes_into_itself and source.reaches_outside:
+        parent, folder = os.path.split(source.root)
+        yield Finding(
+            "writes-into-source",
+            "warning",
+            "this build will write into your source\n"
+            f"it cannot use a copy, since {source.reaches_outside} names a file outside the source",
+            f"give {shlex.quote(parent)} as the source, with --source-subdir "
+            + shlex.quote(os.path.normpath(f"{folder}/{source.subdir}")),
+        )
 
 
 def check_text(plan: Plan) -> Iterator[Finding]:

@@ -65,7 +65,9 @@ class CMakeWalk:
                 tokens = [token for token in parsed.args if token.kind != "COMMENT"]
                 _track_blocks(name, [token.value or "" for token in tokens], blocks)
                 arguments, value_guards = self._expand(tokens)
-                guards = tuple(dict.fromkeys(chain(outer, *blocks, value_guards)))
+                guards = tuple(chain(outer, *blocks))
+                if not set(value_guards) <= set(guards):  # here, the variable may have had another value
+                    guards += UNKNOWN
                 yield Command(name, arguments, file, parsed.line, guards)
                 self._remember(name, arguments, guards)
                 if name == "return":  # the rest of the file may not be reached
@@ -97,7 +99,7 @@ class CMakeWalk:
         elif name == "list" and len(arguments) > 1 and arguments[0] == "APPEND":
             variable = arguments[1]
             earlier, conditions = self._values.get(variable, ("", ()))
-            items, guards = [earlier, *arguments[2:]], guards + conditions
+            items, guards = [earlier, *arguments[2:]], tuple({*guards, *conditions})
         else:
             return
         values = takewhile(lambda item: item not in ("CACHE", "PARENT_SCOPE"), items)

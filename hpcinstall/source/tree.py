@@ -18,6 +18,7 @@ _READS_ENVIRONMENT = re.compile(r"\bENV[{ ](\w+)")
 _IN_SOURCE = re.compile(r"\$\{(\w+_SOURCE_DIR|CMAKE_CURRENT_LIST_DIR)\}")
 # After these keywords comes a place that is written to, or where a program is run that may write.
 _DESTINATION_KEYWORDS = re.compile(r"DESTINATION|OUTPUT|OUTPUT_FILE|WORKING_DIRECTORY|\w*OUTPUT_(DIRECTORY|PATH)\w*")
+_READING_COMMANDS = ("add_", "cuda_add_", "include", "target_include_directories", "target_sources", "file")
 _READING_GIT_COMMANDS = {"rev-parse", "rev-list", "describe", "log"}  # as run for a version string
 _WRITING_FILE_MODES = ("WRITE", "APPEND", "TOUCH", "MAKE_DIRECTORY", "REMOVE", "REMOVE_RECURSE", "RENAME", "DOWNLOAD")
 
@@ -43,6 +44,7 @@ def read_source(path: str, subdir: str = ".") -> Source:
         option_defaults=_defaults(options, commands),
         reads_environment=frozenset(n for file in walk.files for n in _READS_ENVIRONMENT.findall(read_text(file))),
         writes_into_itself=any(map(_writes_into_source, commands)),
+        reaches_outside=next((command.location for command in commands if _reaches_outside(command)), None),
         chooses_gpu_archs=any(map(_chooses_gpu_archs, commands)),
         needs_make=any(map(_needs_make, commands)),
     )
@@ -119,6 +121,15 @@ def _writes_into_source(command: Command) -> bool:
         # `cmake -E copy` and its kin write to their last argument.
         destinations += arguments[-1:] if "-E" in arguments else ()
     return any(map(_IN_SOURCE.match, destinations))
+
+
+def _reaches_outside(command: Command) -> bool:
+    """Whether it names a file above the root, as in add_subdirectory(../common)."""
+    if not command.name.startswith(_READING_COMMANDS):
+        return False
+    paths = (re.sub(r"^\$\{(CMAKE_CURRENT_\w+|\w+_SOURCE)_DIR\}/", "", argument) for argument in command.arguments)
+    folder = os.path.dirname(command.file)
+    return any(os.path.normpath(os.path.join(folder, path)).partition("/")[0] == ".." for path in paths)
 
 
 def _chooses_gpu_archs(command: Command) -> bool:

@@ -43,5 +43,7 @@ set_up_tools() {
     conda_tool lmod lmod
     conda_tool environment-modules environment-modules
     conda_tool cuobjdump cuda-version=12.4 cuda-cuobjdump
+    conda_tool old-cmake cmake=3.14
+    conda_tool new-cmake 'cmake>=4'
     "$checkout/scripts/teststack" "$cache/stack"
 }

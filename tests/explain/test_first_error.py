@@ -14,3 +14,10 @@ def test_the_first_error_of_this_command_and_not_makes_last_line(tmp_path):
 
 def test_with_no_known_error_the_last_lines(tmp_path):
     assert shown(tmp_path, b"".join(b"%d\n" % n for n in range(100))) == [str(n) for n in range(92, 100)]
+
+
+def test_the_compilers_error_inside_cmakes(tmp_path):
+    text = (
+        b"CMake Error at X.cmake:1 (message):\n" + b"  #$ filler\n" * 30 + b"  nvcc fatal : no such arch\nCall Stack\n"
+    )
+    assert shown(tmp_path, text)[-1] == "  nvcc fatal : no such arch"

@@ -9,7 +9,7 @@ import signal
 import pytest
 
 from tests.support.samples import EXAMPLE, PROJECTS, ids, write_files
-from tests.support.shells import gpu_code, loads, wait_for_result, wait_for_stage, wait_until
+from tests.support.shells import cached, gpu_code, loads, wait_for_result, wait_for_stage, wait_until
 
 pytestmark = [pytest.mark.tools]
 INSTALL = "hpcinstall install --local --out plan --prefix out"
@@ -66,6 +66,16 @@ def test_find_cuda_gets_the_toolkit_and_the_architectures(module_shell, tmp_path
     assert (result["gpu_archs"], result["findings"]) == (["80", "90a"], [])
     assert gpu_code(tmp_path / "out/bin/oldcuda") == {"sm_80.cubin", "sm_90a.cubin"}
     assert module_shell.run("env -i out/bin/oldcuda").stdout == "12040\n"
+
+
+@one_module_system
+@pytest.mark.parametrize(("cmake", "project"), [("old-cmake", EXAMPLE), ("new-cmake", PROJECTS / "four-libraries")])
+def test_other_cmakes(module_shell, tmp_path, cmake, project):
+    modules = "-m cuda/12.4 -m cudnn -m nccl -m openblas"
+    result = module_shell.json(f"PATH={cached(f'tools/{cmake}/bin')}:$PATH {INSTALL} {project} {modules} --gpu-arch 90")
+    assert (result["state"], result["findings"]) == ("installed", [])
+    assert f"/{cmake}/bin/cmake -S" in (tmp_path / "plan/build.log").read_text()
+    assert gpu_code(next(tmp_path.glob("out/lib*/*_core.so"))) == {"sm_90.cubin"}
 
 
 def test_with_no_module_system_the_plain_environment_serves(plain_shell, tmp_path, stack):

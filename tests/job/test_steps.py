@@ -28,6 +28,7 @@ def test_the_copy_follows_the_source_and_keeps_what_the_build_wrote(tmp_path):
     files = {"kept.c": "1", "edited.c": "1", "gone.c": "1", "build/CMakeCache.txt": "", "plan/job.sbatch": ""}
     source, copy = write_files(tmp_path / "source", files), tmp_path / "work/source"
     write_files(tmp_path, {"outside.c": "out"})
+    (source / "bin").mkdir()
     (source / "link.c").symlink_to("../outside.c")
     copy_source(source, copy, [str(source / "plan")])
     write_files(copy, {"generated.h": "g"})
@@ -35,6 +36,7 @@ def test_the_copy_follows_the_source_and_keeps_what_the_build_wrote(tmp_path):
     (source / "gone.c").unlink()
     copy_source(source, copy, [str(source / "plan")])
     assert contents(copy) == {"kept.c": "1", "edited.c": "22", "generated.h": "g", "link.c": "out"}
+    assert (copy / "bin").is_dir()
     assert (copy / "kept.c").stat().st_mtime_ns == (source / "kept.c").stat().st_mtime_ns
 
 

@@ -2,7 +2,8 @@ import base64
 
 from hpcinstall.modules.attribution import parse_shown
 from hpcinstall.modules.state import read_module_state
-from tests.support.samples import write_files
+from hpcinstall.planner.checks import check_modules
+from tests.support.samples import ids, write_files
 
 LOADED = {"LOADEDMODULES": "zlib/1.3:hdf5/1.14:site/1", "_LMFILES_": "/m/zlib/1.3:/m/hdf5/1.14:/m/site/1"}
 
@@ -76,3 +77,12 @@ def test_where_both_were_started_the_later_one_counts(tmp_path):
 def test_a_folder_that_left_modulepath_is_restored():
     state = read_module_state({"LMOD_CMD": "/lmod", "MODULEPATH": "/other", **LOADED})
     assert state.system.modulepath == "/other:/m"
+
+
+def test_modulecmd_is_found_through_the_shell_function(tmp_path):
+    env = release_3_or_4(tmp_path, "elsewhere/modulecmd")
+    state = read_module_state(env)
+    assert (len(state.modules), ids(check_modules(state))) == (3, ["module-command-missing"])
+    env["BASH_FUNC_module()"] = f"() {{  eval `{tmp_path}/elsewhere/modulecmd bash $*`\n}}"
+    assert read_module_state(env).system.command == (f"{tmp_path}/elsewhere/modulecmd",)
+    assert ids(check_modules(read_module_state(env))) == []

@@ -6,7 +6,8 @@ from hpcinstall.components.model import Component
 from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.inputs import Options
 from hpcinstall.slurm.model import JobRequest
-from tests.support.samples import PROJECTS, component, ids, loaded, plan, survey
+from hpcinstall.source.tree import read_source
+from tests.support.samples import PROJECTS, component, ids, loaded, plan, survey, write_files
 
 FOUR = loaded("cudnn", "nccl", "lapack", "cuda")
 
@@ -109,3 +110,12 @@ def test_cmake_must_be_there_and_new_enough(cmake, found):
 def test_text_that_cannot_be_quoted_is_refused(options):
     assert ids(plan(**options, ignore=("unsupported-text",)).findings) == ["unsupported-text"]
     assert plan(**options, ignore=("unsupported-text",)).findings[0].severity == "error"
+
+
+def test_a_source_that_needs_its_neighbours_is_not_copied(tmp_path):
+    text = "file(WRITE ${CMAKE_SOURCE_DIR}/made x)\nadd_subdirectory(${PROJECT_SOURCE_DIR}/../common common)"
+    write_files(tmp_path, {"part/CMakeLists.txt": text})
+    planned = plan(tmp_path / "part")
+    assert (planned.cmake.from_copy, ids(planned.findings)) == (False, ["writes-into-source"])
+    assert planned.findings[0].fix.endswith("--source-subdir part")
+    assert read_source(str(tmp_path), "part").reaches_outside is None

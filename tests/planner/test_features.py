@@ -114,6 +114,11 @@ def test_what_may_not_be_reached_is_no_requirement(project, text):
     assert (planned.findings, planned.enabled_features) == ((), [])
 
 
+def test_a_value_from_another_branch_hides_no_use(project):
+    text = "set(N lapack)\nif(APPLE)\nlist(APPEND N accelerate)\nendif()\nfind_library(L NAMES ${N})"
+    assert plan(project(text), loaded("lapack")).enabled_features == ["lapack"]
+
+
 def test_without_what_the_project_requires():
     planned = plan(PROJECTS / "old-find-cuda", loaded("cuda"), without=("cuda",))
     assert ids(planned.findings) == ["feature-required"]
