@@ -2,8 +2,11 @@
 # What scripts/test installs. Everything lands in $cache, and what is there already is kept.
 : "${checkout:?} ${cache:?}"
 
-# Debian's OpenBLAS is the decoy that a module's copy must beat.
-readonly DEBIAN_PACKAGES=(python3-venv g++ gfortran make cmake ninja-build git dpkg-dev xz-utils libopenblas-dev)
+# set_up_debian AS_ROOT...: Debian's OpenBLAS is the decoy that a module's copy must beat.
+set_up_debian() {
+    "$@" "$checkout/scripts/lib/apt-install" \
+        python3-venv g++ gfortran make cmake ninja-build git dpkg-dev xz-utils libopenblas-dev
+}
 
 # conda_tool NAME PACKAGE...
 conda_tool() {
