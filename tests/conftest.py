@@ -19,7 +19,8 @@ def stack():
 @pytest.fixture
 def plain_shell(tmp_path):
     """No module system and no Slurm: a workstation, with hpcinstall installed from its wheel."""
-    folders = [cached("venv3.13/bin"), "/usr/bin", "/bin", Path(shutil.which("cmake")).parent]
+    folders = [cached("venv3.13/bin"), "/usr/bin", "/bin"]
+    folders += [Path(shutil.which(tool)).parent for tool in ("cmake", "pkg-config")]
     launcher = ["env", "-i", f"HOME={tmp_path}", "USER=tester", f"PATH={':'.join(map(str, folders))}", "bash", "-c"]
     return Shell(launcher, f"PROJECTS={shlex.quote(str(PROJECTS))}", tmp_path)
 

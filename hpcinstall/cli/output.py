@@ -55,5 +55,8 @@ def reporting(as_json: bool, **on_error: Any) -> Iterator[Output]:
 
 def typed_path(path: object) -> str:
     """A path as the user would type it here."""
-    relative = os.path.relpath(str(path))
+    try:
+        relative = os.path.relpath(str(path))
+    except FileNotFoundError:  # the current directory was deleted
+        relative = str(path)
     return shlex.quote(str(path) if relative.startswith(("..", "-")) else relative)

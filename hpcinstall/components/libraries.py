@@ -83,6 +83,9 @@ def _version_in_file_name(library: str) -> str | None:
 def _missing_links(library: str, flavour: Flavour, disk: Disk) -> dict[str, str]:
     """Without these names, -lnccl fails beside a lone libnccl.so.2, and -llapack takes the system's copy."""
     folder, name = os.path.split(library)
-    ending = ".a" if name.endswith(".a") else ".so"
-    wanted = [name.partition(".")[0].removesuffix("_static"), *(f"lib{other}" for other in flavour.also_serves)]
-    return {stem + ending: library for stem in wanted if not disk.find([folder], stem + ending)}
+    own = name.partition(".")[0].removeprefix("lib").removesuffix("_static")
+    links = {} if name.endswith(".a") else {f"lib{stem}.so": library for stem in (own, *flavour.also_serves)}
+    for form in ("lib{}.a", "pkgconfig/{}.pc"):
+        if file := disk.find([folder], form.format(own)):
+            links.update({form.format(stem): file for stem in flavour.also_serves})
+    return {link: file for link, file in links.items() if not disk.find([folder], link)}

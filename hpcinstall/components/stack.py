@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hpcinstall.components.catalog import catalog
 from hpcinstall.components.compilers import compiler_table, find_compiler
 from hpcinstall.components.cuda import find_cuda
@@ -42,6 +44,9 @@ def _module_prefixes(around: Surroundings) -> tuple[str, ...]:
 
 
 def _runtime_dirs(around: Surroundings) -> tuple[str, ...]:
-    listed = around.not_system(entry for name in _LIBRARY_PATHS for entry in split_path(around.env.get(name)))
+    searched = [entry for name in _LIBRARY_PATHS for entry in split_path(around.env.get(name))]
+    # Some modules only name the folder, as in TACC_HDF5_LIB, and leave the rest to the user.
+    named = (d for module in reversed(around.modules) for d in around.module_provider(module).directories)
+    listed = around.not_system([*searched, *(d for d in named if os.path.basename(d) in ("lib", "lib64"))])
     # The driver must be the node's own, so a directory with a copy of it is never fixed in an RPATH.
     return tuple(d for d in listed if around.disk.names(d) and "libcuda.so.1" not in around.disk.names(d))

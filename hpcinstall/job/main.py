@@ -35,7 +35,7 @@ def main() -> None:
 
 
 def _run_step(a: argparse.Namespace) -> Sequence[Finding]:
-    from hpcinstall.job import node, work_dir
+    from hpcinstall.job import nested, node, work_dir
 
     if a.step == "check-node":
         return node.check_node(a.node, a.prefix, a.paths)
@@ -54,6 +54,8 @@ def _run_step(a: argparse.Namespace) -> Sequence[Finding]:
 
         expected = dict(pair.split("=", 1) for pair in a.expect)
         return verify_staged(a.staging, a.prefix, a.archs, expected)
+    if a.step == "stage-nested":
+        return nested.stage_nested_installs(a.build, a.staging, a.prefix)
     if a.step == "mend-rpaths":
         from hpcinstall.job.rpaths import mend_rpaths
 
@@ -69,7 +71,7 @@ def _run_step(a: argparse.Namespace) -> Sequence[Finding]:
     elif a.step == "copy-source":
         work_dir.copy_source(a.source, a.copy, a.skip)
     elif a.step == "prepare":
-        work_dir.prepare_build(a.source, a.build, a.toolchain, a.toolchain_copy)
+        work_dir.prepare_build(a.source, a.build, a.prefix, a.toolchain, a.toolchain_copy, a.skip)
     return ()
 
 
@@ -92,8 +94,9 @@ def _parser() -> argparse.ArgumentParser:
     add("detect-gpu", node=str, archs=archs)
     add("lock", lock=Path, node=str, pid=int)
     add("copy-source", ["--skip"], source=Path, copy=Path)
-    add("prepare", source=Path, build=Path, toolchain=Path, toolchain_copy=Path)
+    add("prepare", ["--skip"], source=Path, build=Path, prefix=Path, toolchain=Path, toolchain_copy=Path)
     add("explain", stage=str, log=Path, offset=int)
+    add("stage-nested", build=Path, staging=Path, prefix=Path)
     add("mend-rpaths", ["--drop"], staging=Path, prefix=Path)
     add("verify", ["--ignore", "--expect"], staging=Path, prefix=Path, archs=archs)
     add("publish", staging=Path, prefix=Path)

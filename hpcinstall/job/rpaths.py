@@ -11,19 +11,33 @@ from hpcinstall.verify.elf import ElfFile, read_elf
 from hpcinstall.verify.staged import staged_files, staged_prefix
 
 _ROOM = "/hpcinstall-room-"  # from toolchain.cmake
+_DT_BIND_NOW = 24  # a tag that changes nothing where no library is loaded
 
 
 def mend_rpaths(staging: Path, prefix: Path, dropped: Sequence[str]) -> None:
-    files = staged_files(staged_prefix(staging, prefix))
+    root = staged_prefix(staging, prefix)
+    files = staged_files(root)
     own: dict[str, list[Path]] = {}
     for file in files:
         own.setdefault(file.name, []).append(file.parent)
+    # For libraries that a program opens while it runs.
+    usual = [root / name for name in ("lib", "lib64") if any((root / name).glob("*.so*"))]
     for elf in filter(None, map(read_elf, files)):
-        if elf.rpath_offset is not None:
-            _write(elf, ":".join(_mended(elf, own, dropped)))
+        if elf.rpath_offset is None or elf.rpath_tag_offset is None:
+            continue
+        if not elf.needed:  # it has no use for one, and glibc ends a -static-pie program that has one
+            _overwrite(elf.path, elf.rpath_tag_offset, bytes([_DT_BIND_NOW]))
+            continue
+        rpath = os.fsencode(":".join(_mended(elf, own, usual, dropped)))
+        # It must fit in place. If it does not, the file stays as it is and verify judges it.
+        if len(rpath) <= len(os.fsencode(":".join(elf.rpath))):
+            # The old string's end is left, since the linker may have let a symbol's name share it.
+            _overwrite(elf.path, elf.rpath_offset, rpath + b"\0")
 
 
-def _mended(elf: ElfFile, own: Mapping[str, Sequence[Path]], dropped: Sequence[str]) -> list[str]:
+def _mended(
+    elf: ElfFile, own: Mapping[str, Sequence[Path]], usual: Sequence[Path], dropped: Sequence[str]
+) -> list[str]:
     def is_sound(folder: str) -> bool:
         if not folder.startswith("/"):
             return folder.startswith(("$ORIGIN", "${ORIGIN}"))  # any other is searched from the current directory
@@ -34,23 +48,21 @@ def _mended(elf: ElfFile, own: Mapping[str, Sequence[Path]], dropped: Sequence[s
     first: list[str] = []
     last: list[str] = []
     for name in filter(own.__contains__, elf.needed):
-        nearest = min((os.path.relpath(folder, elf.path.parent) for folder in own[name]), key=len)
-        entry = "$ORIGIN" if nearest == "." else f"$ORIGIN/{nearest}"
+        entry = min((_from_origin(elf, folder) for folder in own[name]), key=len)
         # Last where it can be: a shared prefix such as ~/.local may hold old copies of the modules' libraries.
         has_rival = any(os.path.exists(f"{folder}/{name}") for folder in kept if folder.startswith("/"))
         (first if has_rival else last).append(entry)
-    return list(dict.fromkeys([*first, *kept, *last]))
+    return list(dict.fromkeys([*first, *kept, *last, *(_from_origin(elf, folder) for folder in usual)]))
 
 
-def _write(elf: ElfFile, rpath: str) -> None:
-    """In place, so it must fit. If it does not, the file stays as it is and verify judges it."""
-    old, new = os.fsencode(":".join(elf.rpath)), os.fsencode(rpath)
-    if elf.rpath_offset is None or new == old or len(new) > len(old):
-        return
-    mode = elf.path.stat().st_mode
-    elf.path.chmod(mode | 0o200)
-    with elf.path.open("r+b") as file:
-        file.seek(elf.rpath_offset)
-        # The old string's end is left, since the linker may have let a symbol's name share it.
-        file.write(new + b"\0")
-    elf.path.chmod(mode)
+def _from_origin(elf: ElfFile, folder: Path) -> str:
+    return f"$ORIGIN/{os.path.relpath(folder, elf.path.parent)}".removesuffix("/.")
+
+
+def _overwrite(path: Path, offset: int, content: bytes) -> None:
+    mode = path.stat().st_mode
+    path.chmod(mode | 0o200)
+    with path.open("r+b") as file:
+        file.seek(offset)
+        file.write(content)
+    path.chmod(mode)

@@ -1,50 +1,75 @@
-"""Bring a lasting work directory up to date, and keep what was built in it."""
+"""Bring a lasting work directory up to date, and keep what was built in it where that is sound."""
 
 from __future__ import annotations
 
 import json
 import os
 import shutil
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISDIR
+from typing import NamedTuple
 
 from hpcinstall.files import read_text, write_atomically
+from hpcinstall.job.nested import installed_by_nested_builds
 
 
-def prepare_build(source: Path, build: Path, toolchain: Path, toolchain_copy: Path) -> None:
-    """Drop CMake's cache unless it is known to be sound. Object files stay."""
-    configured = build / ".configured"  # the script touches it after a configure that worked
+class Stamp(NamedTuple):
+    size: int
+    modified: int
+    changed: int  # unlike the modification time, tar and rsync cannot set it
+    mode: int
+
+
+def prepare_build(
+    source: Path, build: Path, prefix: Path, toolchain: Path, toolchain_copy: Path, skipped: Collection[str]
+) -> None:
+    """Remove what would be out of date without CMake or make noticing."""
+    record = build / ".source-files.json"
+    before = _read_stamps(record)
+    stamps = _stamps(source, {*skipped, str(source / ".git")}, follow_links=True)
+    edited = [name for name in before if stamps.get(name) != before[name]]
+
+    backdated = [name for name in edited if name in stamps and stamps[name].modified < record.stat().st_mtime_ns]
+    gone = [file for file in installed_by_nested_builds(build, prefix) if not os.path.lexists(file)]
+    if backdated or gone:
+        reason = f"{backdated[0]} has changed but has an old date" if backdated else f"{gone[0]} is gone"
+        print(f"building everything anew, since {reason}", file=sys.stderr)
+        shutil.rmtree(build)
+
     # CMake remembers the toolchain file's path, so it gets one that outlives the plan directory.
     if not toolchain_copy.exists() or toolchain_copy.read_bytes() != toolchain.read_bytes():
         write_atomically(toolchain_copy, toolchain.read_bytes())
-    if configured.exists():
-        # The change time, because an edit can arrive with an old modification time, from tar or rsync.
-        inputs = (toolchain_copy, *(file for file in _files(source, ()) if _is_cmake_code(file.name)))
-        is_sound = max(file.lstat().st_ctime_ns for file in inputs) <= configured.stat().st_mtime_ns
-        configured.unlink()
-        if is_sound:
-            return
-    (build / "CMakeCache.txt").unlink(missing_ok=True)
+        edited.append("toolchain.cmake")
+    configured = build / ".configured"  # the script touches it after a configure that worked
+    # A cached value would beat an edited default. Object files stay.
+    if not configured.exists() or any(name.endswith(("CMakeLists.txt", ".cmake")) for name in edited):
+        (build / "CMakeCache.txt").unlink(missing_ok=True)
+    configured.unlink(missing_ok=True)
+    build.mkdir(exist_ok=True)
+    write_atomically(record, json.dumps(stamps))
 
 
 def copy_source(source: Path, copy: Path, skipped: Collection[str]) -> None:
-    """Make `copy` follow `source`, file times included. What the build wrote into the copy stays."""
+    """Make `copy` follow `source`, at first with its file times. What the build wrote into the copy stays."""
     record = copy.with_name("source-files.json")
-    before = json.loads(read_text(record) or "{}")
-    stamps = {str(f.relative_to(source)): _stamp(f) for f in _files(source, skipped)}
+    before = _read_stamps(record)
+    stamps = _stamps(source, skipped, follow_links=False)
     for name in before.keys() - stamps.keys():
         with suppress(FileNotFoundError, IsADirectoryError):
             (copy / name).unlink()
     for name, stamp in stamps.items():
         target = copy / name
-        if S_ISDIR(stamp[-1]):
+        if S_ISDIR(stamp.mode):
             target.mkdir(parents=True, exist_ok=True)
         elif before.get(name) != stamp or not os.path.lexists(target):
             target.parent.mkdir(parents=True, exist_ok=True)
             target.unlink(missing_ok=True)
             _copy_file(source / name, target, source)
+            if name in before:  # an edit made during the last build is older than what that build made
+                os.utime(target, follow_symlinks=False)
     write_atomically(record, json.dumps(stamps))
 
 
@@ -58,13 +83,18 @@ def _copy_file(file: Path, target: Path, source: Path) -> None:
     target.symlink_to(os.path.relpath(leads_to, file.parent) if leads_to.is_relative_to(source) else leads_to)
 
 
-def _stamp(file: Path) -> list[int]:
-    status = file.lstat()
-    return [status.st_size, status.st_mtime_ns, status.st_mode]
+def _read_stamps(record: Path) -> dict[str, Stamp]:
+    return {name: Stamp(*stamp) for name, stamp in json.loads(read_text(record) or "{}").items()}
 
 
-def _is_cmake_code(name: str) -> bool:
-    return name == "CMakeLists.txt" or name.endswith(".cmake")
+def _stamps(root: Path, skipped: Collection[str], follow_links: bool) -> dict[str, Stamp]:
+    stamps = {}
+    for file in _files(root, skipped):
+        with suppress(OSError):  # a dangling link, or a file that another program has just removed
+            status = os.stat(file, follow_symlinks=follow_links)
+            stamp = Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_mode)
+            stamps[str(file.relative_to(root))] = stamp
+    return stamps
 
 
 def _files(root: Path, skipped: Collection[str]) -> Iterator[Path]:

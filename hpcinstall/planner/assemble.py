@@ -47,6 +47,7 @@ class Facts:
     partitions: Optional[Sequence[Partition]]  # None: no Slurm, or --local
     python: str  # the interpreter that plans
     plan_id: str  # new each time: it tells this plan's jobs from any other's
+    umask: int = 0o022
 
 
 def make_plan(facts: Facts, options: Options) -> Plan:
@@ -61,7 +62,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     is_gpu_build = "cuda" in enabled
     job, job_findings = _job(facts, options, named, is_gpu_build, detects_gpu=is_gpu_build and not gpu_archs)
 
-    environment = build_environment(survey, options, choice.features)
+    environment = build_environment(survey, options, source, choice.features)
     from_shell = carried(survey, options, source.reads_environment)
     from_shell = {name: value for name, value in from_shell.items() if name not in environment.variables}
     prefix = options.prefix or os.path.join(data_dir(env), "software", source.name, source.version or "unversioned")
@@ -80,6 +81,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         prefix=prefix,
         job=job,
         local_cpus=None if job else options.job.cpus_per_task or facts.site.job.cpus,
+        umask=facts.umask,
         pythons=tuple(dict.fromkeys(filter(None, [facts.python, facts.site.python, "python3", "/usr/bin/python3"]))),
         module_system=survey.modules.system,
         modules=survey.modules.names,
@@ -150,11 +152,12 @@ def _cmake_build(facts: Facts, options: Options, switches: Mapping[str, str], is
     source, tools = facts.source, facts.tools
     ours = {name: value for name, value in {**_USUAL_DEFINES, **switches}.items() if name not in options.defined}
     users = {key: value for key, value in options.defines.items() if key.partition(":")[0] not in _HANDLED_DEFINES}
+    generator = "Ninja" if tools.ninja and not (source.needs_make and tools.make) else "Unix Makefiles"
     ignores_archs = source.chooses_gpu_archs or tools.cmake_version < _CMAKE_WITH_CUDA_ARCHITECTURES
     return CMakeBuild(
         program=tools.cmake or "cmake",
         version=tools.cmake_version,
-        generator="Ninja" if tools.ninja and not (source.needs_make and tools.make) else "Unix Makefiles",
+        generator=options.environment.get("CMAKE_GENERATOR") or generator,
         source_dir=source.root,
         subdir=source.subdir,
         from_copy=source.writes_into_itself and not source.reaches_outside,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
@@ -13,21 +14,21 @@ from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.locations import data_dir, digest
 from hpcinstall.planner.plan import BuildEnvironment, Feature
 from hpcinstall.planner.table import Spellings, variable_table
-
-_CMAKE_SETTINGS = {
-    "CMAKE_INSTALL_RPATH": "$ORIGIN;$ORIGIN/../lib;$ORIGIN/../lib64",
-    "CMAKE_INSTALL_RPATH_USE_LINK_PATH": "ON",
-}
+from hpcinstall.source.model import Source
 
 
 def build_environment(
-    survey: Survey, options: Options, features: Mapping[str, Feature] | None = None
+    survey: Survey, options: Options, source: Source | None = None, features: Mapping[str, Feature] | None = None
 ) -> BuildEnvironment:
-    """`features` is None where no project is known."""
+    """`source` and `features` are None where no project is known."""
     off = {*options.without, *(name for name, feature in (features or {}).items() if not feature.enabled)}
     components = {name: found for name, found in survey.stack.components.items() if name not in off}
     given = {**options.environment, **options.defined}
     variables, cmake_variables = _variables(components, given, survey.env)
+    for demand, presets in variable_table().withheld_if_set.items():
+        if demand in given or (source and demand in source.sets_variables):
+            variables = {name: value for name, value in variables.items() if name not in presets}
+            cmake_variables = {name: value for name, value in cmake_variables.items() if name not in presets}
 
     libraries = _libraries_to_put_forward(components, features)
     links = {name: file for found in libraries for name, file in found.missing_links.items()}
@@ -50,17 +51,23 @@ def build_environment(
         if first := _not_system(folders):
             variables[name] = ":".join(dict.fromkeys(first + split_path(survey.env.get(name))))
 
-    toolchain = given.get("CMAKE_TOOLCHAIN_FILE") or survey.env.get("CMAKE_TOOLCHAIN_FILE")
     return BuildEnvironment(
         variables=variables,
-        cmake_variables={**cmake_variables, **_CMAKE_SETTINGS},
-        # One that `hpcinstall env` left in this shell is out of date, not the user's.
-        users_toolchain=toolchain if toolchain and not toolchain.startswith(data_dir(survey.env)) else None,
+        cmake_variables=cmake_variables,
+        users_toolchain=_users_toolchain({**survey.env, **given}, source),
         link_dirs=tuple(link_dirs),
         rpath=tuple(rpath),
         links_prefix=links_prefix,
         links=links,
     )
+
+
+def _users_toolchain(variables: Mapping[str, str], source: Source | None) -> str | None:
+    toolchain = variables.get("CMAKE_TOOLCHAIN_FILE")
+    # One that `hpcinstall env` left in this shell is out of date, not the user's.
+    if not toolchain or toolchain.startswith(data_dir(variables)):
+        return None
+    return os.path.normpath(os.path.join(source.root, source.subdir, toolchain)) if source else toolchain
 
 
 def _libraries_to_put_forward(

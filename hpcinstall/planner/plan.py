@@ -58,6 +58,7 @@ class Plan:
     prefix: str
     job: Optional[JobRequest]  # None: it runs in place
     local_cpus: Optional[int]
+    umask: int
     pythons: tuple[str, ...]  # for the job's steps, in order of preference
     module_system: Optional[ModuleSystem]
     modules: tuple[str, ...]

@@ -32,6 +32,7 @@ class CarryRules:
 @dataclass(frozen=True)
 class VariableTable:
     components: dict[str, ComponentSpellings]
+    withheld_if_set: dict[str, tuple[str, ...]]
     library_names: dict[str, tuple[str, ...]]
     cuda_host_vendors: tuple[str, ...]
     carry: CarryRules

@@ -60,6 +60,11 @@ components:
   fortran:
     environment: {FC: "{command}"}
 
+# CMake takes a preset result unchecked. Where the project or the user asks for a certain kind, it must look itself.
+withheld_if_set:
+  BLA_SIZEOF_INTEGER: [BLAS_LIBRARIES, LAPACK_LIBRARIES]
+  BLA_STATIC: [BLAS_LIBRARIES, LAPACK_LIBRARIES]
+
 # A result that loads one of these must load the planned copy.
 library_names:
   cuda: [cudart, cublas, cublasLt, cufft, curand, cusolver, cusparse, nvrtc]

@@ -43,6 +43,7 @@ class Source:
     switches: tuple[Switch, ...] = ()
     option_defaults: dict[str, bool] = field(default_factory=dict)
     reads_environment: frozenset[str] = frozenset()
+    sets_variables: frozenset[str] = frozenset()
     writes_into_itself: bool = False
     reaches_outside: Optional[str] = None  # where it names a file above its root
     chooses_gpu_archs: bool = False  # through FindCUDA or a list of its own, whatever CMake is told

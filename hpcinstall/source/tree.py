@@ -18,6 +18,9 @@ _READS_ENVIRONMENT = re.compile(r"\bENV[{ ](\w+)")
 _IN_SOURCE = re.compile(r"\$\{(\w+_SOURCE_DIR|CMAKE_CURRENT_LIST_DIR)\}")
 # After these keywords comes a place that is written to, or where a program is run that may write.
 _DESTINATION_KEYWORDS = re.compile(r"DESTINATION|OUTPUT|OUTPUT_FILE|WORKING_DIRECTORY|\w*OUTPUT_(DIRECTORY|PATH)\w*")
+_SINGLE_ARCH_OUTPUT = re.compile(
+    r"^CUDA_(PTX|CUBIN|OPTIX)_COMPILATION$|^cuda_compile_(ptx|cubin)$|(^|\s)--?(ptx|cubin)\b"
+)
 _READING_COMMANDS = ("add_", "cuda_add_", "include", "target_include_directories", "target_sources", "file")
 _READING_GIT_COMMANDS = {"rev-parse", "rev-list", "describe", "log"}  # as run for a version string
 _WRITING_FILE_MODES = ("WRITE", "APPEND", "TOUCH", "MAKE_DIRECTORY", "REMOVE", "REMOVE_RECURSE", "RENAME", "DOWNLOAD")
@@ -43,9 +46,10 @@ def read_source(path: str, subdir: str = ".") -> Source:
         switches=tuple(find_switches(options, uses)),
         option_defaults=_defaults(options, commands),
         reads_environment=frozenset(n for file in walk.files for n in _READS_ENVIRONMENT.findall(read_text(file))),
+        sets_variables=frozenset(c.arguments[0] for c in commands if c.name == "set" and c.arguments),
         writes_into_itself=any(map(_writes_into_source, commands)),
         reaches_outside=next((command.location for command in commands if _reaches_outside(command)), None),
-        chooses_gpu_archs=any(map(_chooses_gpu_archs, commands)),
+        chooses_gpu_archs=any(map(_chooses_gpu_archs, commands)) and not any(map(_compiles_for_one_gpu, commands)),
         needs_make=any(map(_needs_make, commands)),
     )
 
@@ -139,7 +143,15 @@ def _chooses_gpu_archs(command: Command) -> bool:
     return setting and any(argument.endswith("CUDA_ARCHITECTURES") for argument in command.arguments)
 
 
+def _compiles_for_one_gpu(command: Command) -> bool:
+    """nvcc refuses a second architecture when it writes a PTX or cubin file, so none may be forced on it."""
+    return any(map(_SINGLE_ARCH_OUTPUT.search, (command.name, *command.arguments)))
+
+
 def _needs_make(command: Command) -> bool:
-    """Ninja fails on an ExternalProject that does not list its by-products, and before 1.10 on Fortran."""
-    enables_fortran = command.name in ("project", "enable_language") and "Fortran" in command.arguments
-    return command.name == "externalproject_add" or enables_fortran
+    """Ninja fails on $(MAKE), on an ExternalProject that does not list its by-products, and before 1.10 on Fortran."""
+    if command.name in ("project", "enable_language"):
+        return "Fortran" in command.arguments
+    # The parser gives $(MAKE) as four tokens, unless it is quoted.
+    uses_make_variable = command.name.startswith("add_custom_") and "$(" in "".join(command.arguments)
+    return uses_make_variable or command.name == "externalproject_add"

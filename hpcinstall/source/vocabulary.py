@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Optional
@@ -36,15 +37,19 @@ class Vocabulary:
         return self._fits(self.lone_switch, option, component)
 
     def is_switch_if_guarding(self, option: str, component: str) -> bool:
-        signs = self.components[component]
-        return option.lower().rpartition("_")[2] in signs.words + signs.weak_words and not self._denies(option)
+        words = {name: signs.words + signs.weak_words for name, signs in self.components.items()}
+        # USE_CUDA_AWARE_MPI is about more than MPI, and a loaded MPI does not ask for it.
+        others = [word for name in words if name != component for word in words[name]]
+        is_named_for_it = option.lower().rpartition("_")[2] in words[component]
+        return is_named_for_it and not _holds(option, [*self.not_a_switch, *others])
 
     def _fits(self, pattern: str, option: str, component: str) -> bool:
         pattern = pattern.replace("WORD", f"({'|'.join(self.components[component].words)})")
-        return bool(re.fullmatch(pattern, option, re.IGNORECASE)) and not self._denies(option)
+        return bool(re.fullmatch(pattern, option, re.IGNORECASE)) and not _holds(option, self.not_a_switch)
 
-    def _denies(self, option: str) -> bool:
-        return not set(option.lower().split("_")).isdisjoint(self.not_a_switch)
+
+def _holds(option: str, words: Iterable[str]) -> bool:
+    return not set(option.lower().split("_")).isdisjoint(words)
 
 
 @cache

@@ -27,6 +27,7 @@ class ElfFile:
     needed: tuple[str, ...]
     rpath: tuple[str, ...]
     rpath_offset: int | None  # of its text in the file
+    rpath_tag_offset: int | None  # of the one byte of its tag that is not zero
     machine_code: frozenset[str]  # GPU architectures
     ptx: frozenset[str]
 
@@ -44,13 +45,15 @@ def read_elf(path: Path) -> ElfFile | None:
 
 def _read(path: Path, stream: BinaryIO) -> ElfFile:
     elf = ELFFile(stream)
-    needed, rpath, rpath_offset = [], "", None
+    needed, rpath, rpath_offset, tag_offset = [], "", None, None
     for dynamic in elf.iter_sections("SHT_DYNAMIC"):
-        for tag in dynamic.iter_tags():
+        for index, tag in enumerate(dynamic.iter_tags()):
             if tag["d_tag"] == "DT_NEEDED":
                 needed.append(tag.needed)
             elif tag["d_tag"] in ("DT_RPATH", "DT_RUNPATH"):
                 rpath_offset = elf.get_section(dynamic["sh_link"])["sh_offset"] + tag["d_val"]
+                word = elf.elfclass // 8
+                tag_offset = dynamic["sh_offset"] + index * 2 * word + (0 if elf.little_endian else word - 1)
     if rpath_offset is not None:
         # Read as bytes: the length must be exact, whatever the encoding of its paths.
         rpath = os.fsdecode(parse_cstring_from_stream(stream, rpath_offset))
@@ -61,6 +64,7 @@ def _read(path: Path, stream: BinaryIO) -> ElfFile:
         tuple(needed),
         tuple(rpath.split(":")) if rpath else (),
         rpath_offset,
+        tag_offset,
         machine_code=frozenset(arch for kind, arch in code if kind == _MACHINE_CODE),
         ptx=frozenset(arch for kind, arch in code if kind == _PTX),
     )

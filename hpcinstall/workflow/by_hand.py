@@ -22,14 +22,14 @@ def environment_by_hand(
     """The variables to export, and what is wrong. The toolchain file and links that they name are written."""
     switches: dict[str, str] = {}
     findings = survey.stack.findings
-    features = None
+    source, features = None, None
     if source_path:
         source = read_source(source_path, options.source_subdir)
         gpu_target = "a GPU architecture is given" if options.gpu_archs else None
         choice = choose_features(source, survey.stack.components, options, gpu_target)
         switches, findings = choice.defines, findings + choice.findings
         features = choice.features
-    environment = build_environment(survey, options, features)
+    environment = build_environment(survey, options, source, features)
     archs = ";".join(f"{arch}-real" for arch in options.gpu_archs)
 
     # There is no command line of ours here, so the toolchain file carries the switches too.

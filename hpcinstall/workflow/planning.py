@@ -29,7 +29,8 @@ def plan_build(source_path: str, options: Options, shell: Mapping[str, str]) -> 
     site = load_site(options.site)
     survey = take_survey(options, shell)
     partitions = None if options.local else read_partitions(shell, include_hidden=bool(options.job.partition))
-    facts = Facts(survey, source, find_build_tools(survey.env), site, partitions, sys.executable, secrets.token_hex(4))
+    tools = find_build_tools(survey.env)
+    facts = Facts(survey, source, tools, site, partitions, sys.executable, secrets.token_hex(4), _umask())
     plan = make_plan(facts, options)
     if plan.local_cpus and not options.job.cpus_per_task:
         plan = replace(plan, local_cpus=min(plan.local_cpus, len(os.sched_getaffinity(0))))
@@ -42,6 +43,12 @@ def plan_build(source_path: str, options: Options, shell: Mapping[str, str]) -> 
             refuse_if_active(directory, directory.read(), shell)
         directory.write(plan)
     return plan
+
+
+def _umask() -> int:
+    mask = os.umask(0o077)  # it can be read only by setting it
+    os.umask(mask)
+    return mask
 
 
 def _unwritable_places(plan: Plan) -> Iterator[Finding]:

@@ -103,8 +103,8 @@ def _latest_job(
 
     def is_ours(job: QueuedJob) -> bool:
         if plan.job and job.name == plan.job.job_name:
-            # A job that ended before the recorded run began is history.
-            return job.is_active or last is None or (last_id is not None and int(job.id) >= int(last_id))
+            # The verdict is the last written one, not that of a duplicate which was cancelled in the queue.
+            return job.is_active or last is None or job.id == last_id
         was_renamed = (job.is_active or job.id == last_id) and job.script.endswith(directory.script.name)
         return was_renamed and os.path.realpath(job.script) == script
 

@@ -5,7 +5,7 @@
 # set_up_debian AS_ROOT...: Debian's OpenBLAS is the decoy that a module's copy must beat.
 set_up_debian() {
     "$@" "$checkout/scripts/lib/apt-install" \
-        python3-venv g++ gfortran make cmake ninja-build git dpkg-dev xz-utils libopenblas-dev
+        python3-venv g++ gfortran make cmake ninja-build pkg-config git dpkg-dev xz-utils libopenblas-dev
 }
 
 # conda_tool NAME PACKAGE...
@@ -43,6 +43,7 @@ set_up_pythons() {
 set_up_tools() {
     command -v cmake >/dev/null || pip_install "$cache/venv" cmake
     command -v ninja >/dev/null || pip_install "$cache/venv" ninja
+    command -v pkg-config >/dev/null || { conda_tool pkg-config pkg-config && PATH+=:$cache/tools/pkg-config/bin; }
     conda_tool lmod lmod
     conda_tool environment-modules environment-modules
     conda_tool cuobjdump cuda-version=12.4 cuda-cuobjdump

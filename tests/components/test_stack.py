@@ -170,6 +170,12 @@ def test_neither_stubs_nor_the_driver_are_runtime_dirs(site):
     assert site.stack().runtime_dirs == (f"{prefix}/lib64",)
 
 
+def test_a_library_folder_that_a_module_only_names_is_a_runtime_dir(site):
+    prefix = site.module("foo/1", {"lib/libfoo.so": ""}, TACC_FOO_LIB="lib")
+    site.module("conda/1", {"lib/libstdc++.so.6": "", "bin/python": ""}, PATH="bin")
+    assert site.stack().runtime_dirs == (f"{prefix}/lib",)
+
+
 def test_a_modules_compiler_beats_the_systems_and_a_dependencys(site):
     site.env["PATH"] = site.files("usr", {"bin/gcc": compiler("gcc (GCC) 8.5.0")}) + "/bin"
     assert (site.find("c").origin, site.find("c").version) == ("system", "8.5.0")

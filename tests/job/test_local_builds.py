@@ -46,6 +46,52 @@ def test_the_modules_lapack_is_reached(module_shell, tmp_path, stack, project):
     assert not {"liblapack.so.3", "libblas.so.3"} & libraries.keys()
 
 
+def lapack_project(folder, lines):
+    text = f"cmake_minimum_required(VERSION 3.22)\nproject(p C)\nadd_executable(solve {PROJECTS}/bare-lapack/main.c)\n"
+    write_files(folder, {"CMakeLists.txt": f"{text}{lines}\ninstall(TARGETS solve)"})
+
+
+@one_module_system
+def test_the_modules_static_lapack_is_reached(module_shell, tmp_path, stack):
+    lapack_project(tmp_path / "p", "find_library(L liblapack.a)\nfile(REAL_PATH ${L} real)\nmessage(${real})")
+    module_shell.run(f"{INSTALL} p -m openblas --until configure")
+    assert f"\n{stack.resolve()}/openblas/0.3.34/lib/libopenblas" in (tmp_path / "plan/build.log").read_text()
+
+
+@one_module_system
+def test_a_demand_for_64_bit_integers_is_not_met_with_32(module_shell, tmp_path):
+    lapack_project(tmp_path / "p", "set(BLA_SIZEOF_INTEGER 8)\nfind_package(BLAS REQUIRED)")
+    (finding,) = module_shell.json(f"{INSTALL} p -m openblas", status=1)["findings"]
+    assert "Could NOT find BLAS" in finding["message"]
+
+
+@one_module_system
+def test_a_superbuild_that_asks_pkg_config(module_shell, tmp_path, stack):
+    inner = "find_package(PkgConfig)\npkg_check_modules(L REQUIRED IMPORTED_TARGET lapack blas)\n"
+    lapack_project(tmp_path / "p/inner", inner + "target_link_libraries(solve PkgConfig::L)")
+    outer = (
+        "cmake_minimum_required(VERSION 3.13)\nproject(outer NONE)\ninclude(ExternalProject)\n"
+        "ExternalProject_Add(inner SOURCE_DIR ${CMAKE_SOURCE_DIR}/inner"
+    )
+    write_files(tmp_path, {"p/CMakeLists.txt": outer + " CMAKE_ARGS -DCMAKE_INSTALL_PREFIX=${CMAKE_INSTALL_PREFIX})"})
+    for _ in range(2):  # the second time, its own stamps say that it is installed already
+        assert ids(module_shell.json(f"rm -rf out; {INSTALL} p -m openblas")["findings"]) == ["not-staged"]
+        assert loads(tmp_path / "out/bin/solve")["libopenblas.so.0"].startswith(str(stack))
+        assert "room" not in module_shell.run("readelf -d out/bin/solve").stdout
+
+
+@pytest.mark.parametrize("flag", ["-static", "-static-pie"])
+def test_a_static_program_runs(plain_shell, tmp_path, flag):
+    lines = f"project(p C)\nadd_executable(p main.c)\ntarget_link_options(p PRIVATE {flag})\ninstall(TARGETS p)"
+    write_files(tmp_path / "p", {"CMakeLists.txt": lines, "main.c": "int main(void) { return 7; }"})
+    plain_shell.run(f"{INSTALL} p -e CFLAGS=-fPIE && out/bin/p", status=7)
+
+
+def test_the_umask_is_the_planning_shells(plain_shell, tmp_path):
+    plain_shell.run(f"umask 027; hpcinstall plan {EXAMPLE} --local --out plan --prefix out; umask 077; plan/job.sbatch")
+    assert (tmp_path / "out/bin").stat().st_mode & 0o777 == 0o750
+
+
 @one_module_system
 def test_env_serves_a_build_by_hand(module_shell, tmp_path, stack):
     build = "cmake -S $PROJECTS/bare-lapack -B b -DCMAKE_INSTALL_PREFIX=out && cmake --build b --target install"

@@ -41,21 +41,27 @@ def test_the_copy_follows_the_source_and_keeps_what_the_build_wrote(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("edited", "configured", "cache_stays"),
-    [("main.c", True, True), ("main.c", False, False), ("CMakeLists.txt", True, False), ("../toolchain", True, False)],
+    ("edited", "date", "configured", "kept"),
+    [
+        ("source/main.c", 1e10, True, {"CMakeCache.txt", "main.o"}),
+        ("source/main.c", 1e10, False, {"main.o"}),
+        ("source/CMakeLists.txt", 1e10, True, {"main.o"}),
+        ("toolchain", 1e10, True, {"main.o"}),
+        ("source/main.c", 1e9, True, set()),  # a newer release from a tarball, dated before the last build
+        ("source/out/bin/main", 1e9, True, {"CMakeCache.txt", "main.o"}),
+    ],
 )
-def test_cmakes_cache_is_kept_only_when_sound(tmp_path, edited, configured, cache_stays):
-    write_files(tmp_path, {"source/CMakeLists.txt": "", "toolchain": "", "copy": "", "build/CMakeCache.txt": ""})
-    mark = tmp_path / "build/.configured"
-    mark.touch()
-    while True:  # until the clock has moved on
-        write_files(tmp_path / "source", {edited: "edited"})
-        if (tmp_path / "source" / edited).stat().st_ctime_ns > mark.stat().st_mtime_ns:
-            break
-    if not configured:
-        mark.unlink()
-    prepare_build(tmp_path / "source", tmp_path / "build", tmp_path / "toolchain", tmp_path / "copy")
-    assert (tmp_path / "build/CMakeCache.txt").exists() is cache_stays
+def test_what_was_built_is_kept_only_when_sound(tmp_path, edited, date, configured, kept):
+    write_files(
+        tmp_path, dict.fromkeys(["source/CMakeLists.txt", "source/main.c", "source/out/bin/main", "toolchain"], "")
+    )
+    arguments = [tmp_path / name for name in ("source", "build", "source/out", "toolchain", "copy")]
+    prepare_build(*arguments, [str(tmp_path / "source/out")])
+    write_files(tmp_path / "build", dict.fromkeys(["CMakeCache.txt", "main.o", *[".configured"] * configured], ""))
+    write_files(tmp_path, {edited: "edited"})
+    os.utime(tmp_path / edited, (date, date))
+    prepare_build(*arguments, [str(tmp_path / "source/out")])
+    assert {name for name in os.listdir(tmp_path / "build") if not name.startswith(".")} == kept
 
 
 def test_publish_replaces_its_files_and_leaves_the_rest(tmp_path):

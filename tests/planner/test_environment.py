@@ -119,3 +119,14 @@ def test_a_source_that_needs_its_neighbours_is_not_copied(tmp_path):
     assert (planned.cmake.from_copy, ids(planned.findings)) == (False, ["writes-into-source"])
     assert planned.findings[0].fix.endswith("--source-subdir part")
     assert read_source(str(tmp_path), "part").reaches_outside is None
+
+
+def test_a_toolchain_file_of_the_users_is_relative_to_the_source():
+    planned = plan(PROJECTS / "own-rpath", defines={"CMAKE_TOOLCHAIN_FILE": "site.cmake"})
+    assert planned.environment.users_toolchain == f"{PROJECTS}/own-rpath/site.cmake"
+    assert "CMAKE_TOOLCHAIN_FILE" not in planned.cmake.defines
+
+
+def test_the_generator_can_be_chosen():
+    assert plan().cmake.generator == "Ninja"
+    assert plan(environment={"CMAKE_GENERATOR": "Unix Makefiles"}).cmake.generator == "Unix Makefiles"

@@ -42,6 +42,10 @@ def test_switches(read):
         option(USE_GPU "OpenCL" OFF)
         option(USE_STATIC_NCCL "" OFF)
         option(BUILD_CUDA_TESTS "" OFF)
+        option(USE_CUDA_AWARE_MPI "" OFF)
+        if(USE_CUDA_AWARE_MPI)
+          find_package(MPI)
+        endif()
         # option(USE_CUDNN "" OFF)
         if(FOO_CUDA AND BUILD_CUDA_TESTS)
           enable_language(CUDA)
@@ -122,6 +126,17 @@ def test_broken_cmake_is_left_for_cmake_to_report(read, text):
 )
 def test_writing_into_the_source(read, text, writes):
     assert read(text).writes_into_itself is writes
+
+
+def test_no_architecture_is_forced_on_a_project_that_writes_ptx(read):
+    own_list = "set(CMAKE_CUDA_ARCHITECTURES 80)\n"
+    assert read(own_list).chooses_gpu_archs
+    assert not read(own_list + "set_target_properties(k PROPERTIES CUDA_PTX_COMPILATION ON)").chooses_gpu_archs
+
+
+@pytest.mark.parametrize(("command", "needs_make"), [("$(MAKE) -C a", True), ('"$(MAKE)"', True), ("make ${A}", False)])
+def test_makes_own_variables_need_make(read, command, needs_make):
+    assert read(f"add_custom_target(a COMMAND {command})").needs_make is needs_make
 
 
 def test_a_project_one_folder_down_is_pointed_out(tmp_path):

@@ -31,6 +31,7 @@ def job(state, id_="7", name=PLAN.job.job_name, script="/plan/job.sbatch"):
         (None, RUNNING, [job("RUNNING", name="x", script="/x")], ("failed", "7", ["job-lost"])),  # a reissued id
         (None, RUNNING, None, ("running", "7", [])),  # the controller is down
         (INSTALLED, None, [job("COMPLETING")], ("installed", "7", [])),
+        (INSTALLED, None, [job("COMPLETED"), job("CANCELLED", "8")], ("installed", "7", [])),
         (INSTALLED, None, [job("FAILED", "6")], ("installed", "7", [])),
         (INSTALLED, None, [job("COMPLETED"), job("RUNNING", "8")], ("running", "8", [])),
         (Status(state="cancelled", job_id="7"), None, [job("PENDING")], ("pending", "7", [])),  # requeued
