@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from hpcinstall.components.layout import is_stub_dir
 from hpcinstall.files import is_within
 from hpcinstall.verify.elf import ElfFile, read_elf
 from hpcinstall.verify.staged import staged_files, staged_prefix
@@ -42,7 +43,7 @@ def _mended(
         if not folder.startswith("/"):
             return folder.startswith(("$ORIGIN", "${ORIGIN}"))  # any other is searched from the current directory
         is_temporary = folder.startswith(_ROOM) or any(is_within(folder, place) for place in dropped)
-        return not is_temporary and "stubs" not in folder.split("/")
+        return not is_temporary and not is_stub_dir(folder)
 
     kept = list(filter(is_sound, elf.rpath))
     first: list[str] = []
