@@ -65,8 +65,7 @@ def plan_text(plan: Plan) -> str:
     if plan.is_gpu_build:
         lines.append(f"  GPU code for: {', '.join(f'sm_{a}' for a in plan.gpu_archs) or 'the GPU that the job finds'}")
     if plan.job:
-        asked = (f"--{option}={value}" for option, value in plan.job.options().items() if option != "job-name")
-        lines.append(f"  job: {' '.join(asked)}")
+        lines.append(f"  job: {plan.job}")
     return "\n".join([*lines, f"  prefix: {plan.prefix}"])
 
 

@@ -1,7 +1,7 @@
 """The command line of steps.pyz, which job.sbatch calls.
 
 Standard output is for the script, in lines of "KEY VALUE". Standard error is the job's log.
-It uses argparse and imports each step late: a node has the standard library and nothing else.
+It uses argparse, since a node has no click. The steps that need pyelftools are imported late, for it is slow.
 """
 
 from __future__ import annotations

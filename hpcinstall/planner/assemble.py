@@ -47,7 +47,8 @@ class Facts:
     partitions: Optional[Sequence[Partition]]  # None: no Slurm, or --local
     python: str  # the interpreter that plans
     plan_id: str  # new each time: it tells this plan's jobs from any other's
-    umask: int = 0o022
+    umask: int
+    cpus: int  # that this process may use
 
 
 def make_plan(facts: Facts, options: Options) -> Plan:
@@ -56,7 +57,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     gpu_archs = _gpu_archs(options)
     named = named_partitions(options.job.partition, facts.partitions) if facts.partitions is not None else []
 
-    choice = choose_features(source, components, options, _gpu_target(options.job, gpu_archs, named))
+    choice = choose_features(source, components, options, gpu_archs, named)
     enabled = {name for name, feature in choice.features.items() if feature.enabled}
     left_out = choice.features.keys() - enabled
     is_gpu_build = "cuda" in enabled
@@ -80,7 +81,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         work_dir=f"{cache_dir(env)}/work/{source.name}-{configuration}",
         prefix=prefix,
         job=job,
-        local_cpus=None if job else options.job.cpus_per_task or facts.site.job.cpus,
+        local_cpus=None if job else options.job.cpus_per_task or min(facts.site.job.cpus, facts.cpus),
         umask=facts.umask,
         pythons=tuple(dict.fromkeys(filter(None, [facts.python, facts.site.python, "python3", "/usr/bin/python3"]))),
         module_system=survey.modules.system,
@@ -116,16 +117,6 @@ def _gpu_archs(options: Options) -> tuple[str, ...]:
         with suppress(ValueError):  # "native" and "all" name none
             return parse_archs(listed.replace("-virtual", ""))
     return options.gpu_archs
-
-
-def _gpu_target(given: JobRequest, gpu_archs: Sequence[str], named: Sequence[Partition]) -> str | None:
-    if gpu_archs:
-        return "a GPU architecture is given"
-    if given.gpus or "gpu" in (given.gres or ""):
-        return "the job asks for a GPU"
-    nodes = [node for partition in named for node in partition.node_types]
-    # A partition for all kinds of work is no GPU partition, even if some of its nodes have one.
-    return f"{given.partition} is a GPU partition" if nodes and all(node.has_gpu for node in nodes) else None
 
 
 def _job(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from hpcinstall.components.catalog import catalog
@@ -10,6 +10,7 @@ from hpcinstall.components.model import Component
 from hpcinstall.findings import Finding
 from hpcinstall.planner.inputs import Options
 from hpcinstall.planner.plan import Feature
+from hpcinstall.slurm.model import JobRequest, Partition
 from hpcinstall.source.model import Source, Switch, Use, cmake_truth
 
 _ON_LINUX = {"UNIX": True, "WIN32": False, "APPLE": False, "MSVC": False, "TRUE": True, "FALSE": False}
@@ -23,12 +24,27 @@ class FeatureChoice:
 
 
 def choose_features(
-    source: Source, components: Mapping[str, Component], options: Options, gpu_target: str | None
+    source: Source,
+    components: Mapping[str, Component],
+    options: Options,
+    gpu_archs: Sequence[str],
+    named: Sequence[Partition] = (),
 ) -> FeatureChoice:
-    """`gpu_target` says how the user aimed at a GPU, if they did. That asks for the toolkit."""
+    """`named` are the partitions of -p."""
     chooser = _Chooser(source, components, options)
-    features = chooser.choose(gpu_target)
+    features = chooser.choose(_gpu_target(options.job, gpu_archs, named))
     return FeatureChoice(features, chooser.defines(features), tuple(chooser.findings(features)))
+
+
+def _gpu_target(given: JobRequest, gpu_archs: Sequence[str], named: Sequence[Partition]) -> str | None:
+    """How the user aimed at a GPU, if they did. That asks for the toolkit."""
+    if gpu_archs:
+        return "a GPU architecture is given"
+    if given.asks_for_gpu:
+        return "the job asks for a GPU"
+    nodes = [node for partition in named for node in partition.node_types]
+    # A partition for all kinds of work is no GPU partition, even if some of its nodes have one.
+    return f"{given.partition} is a GPU partition" if nodes and all(node.has_gpu for node in nodes) else None
 
 
 class _Chooser:
@@ -62,10 +78,11 @@ class _Chooser:
 
     def defines(self, features: Mapping[str, Feature]) -> dict[str, str]:
         defines = {}
+        values = self._values(features)
         for name, feature in features.items():
             defines.update({switch.variable: "ON" if feature.enabled else "OFF" for switch in feature.switches})
             if not feature.enabled:
-                reachable = [use for use in self._uses(name) if self._is_reached(use, features) is not False]
+                reachable = [use for use in self._uses(name) if _judge(use, values) is not False]
                 # CMake refuses to disable a package that is REQUIRED.
                 packages = {use.package for use in reachable} - {use.package for use in reachable if use.required}
                 defines.update({f"CMAKE_DISABLE_FIND_PACKAGE_{p}": "ON" for p in sorted(filter(None, packages))})
@@ -85,7 +102,7 @@ class _Chooser:
                     "error",
                     f"{entry.title} is needed, and was not found\n{feature.reason}\n"
                     "its files are in no loaded module, no search path and no system directory",
-                    fix + f"; or add --without {name}" * can_do_without,
+                    f"{fix}; or add --without {name}" if can_do_without else fix,
                 )
             elif not feature.enabled and requirement:
                 yield Finding(
@@ -130,10 +147,8 @@ class _Chooser:
         return bool(self._switches(name)) or any(_judge(use, values) is not False for use in self._uses(name))
 
     def _requirement(self, name: str, features: Mapping[str, Feature]) -> Use | None:
-        return next((use for use in self._uses(name) if use.required and self._is_reached(use, features)), None)
-
-    def _is_reached(self, use: Use, features: Mapping[str, Feature]) -> bool | None:
-        return _judge(use, self._values(features))
+        values = self._values(features)
+        return next((use for use in self._uses(name) if use.required and _judge(use, values)), None)
 
     def _values(self, features: Mapping[str, Feature]) -> dict[str, bool]:
         ours = {switch.variable: feature.enabled for feature in features.values() for switch in feature.switches}

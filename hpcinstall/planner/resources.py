@@ -96,7 +96,7 @@ def detection_warnings(given: JobRequest, targets: Sequence[Partition], all_: Se
 
 
 def _with_gpu(given: JobRequest, site: JobDefaults, nodes: Sequence[NodeType]) -> JobRequest:
-    if given.gpus or "gpu" in (given.gres or "") or site.gpu_request == "none":
+    if given.asks_for_gpu or site.gpu_request == "none":
         return given
     if site.gpu_request == "gpus":
         return replace(given, gpus="1")

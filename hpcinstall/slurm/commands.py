@@ -59,10 +59,9 @@ def submit(script: Path, request: JobRequest, env: Mapping[str, str]) -> str:
     # A site's wrapper or submit filter may print lines of its own.
     job_id = re.search(r"^(\d+)(;\S+)?$", outcome.stdout, re.MULTILINE)
     if not outcome.ok or not job_id:
-        asked = " ".join(f"--{option}={value}" for option, value in request.options().items() if option != "job-name")
         raise refusal(
             "submit-refused",
-            f"Slurm did not take the job\n{(outcome.stderr or outcome.stdout).strip()}\nit asked for {asked}",
+            f"Slurm did not take the job\n{(outcome.stderr or outcome.stdout).strip()}\nit asked for {request}",
             "plan again with the options that this site wants (-p, -A, -q, -C, -t, -c, --mem, --gres)",
         )
     return job_id[1]

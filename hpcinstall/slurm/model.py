@@ -61,6 +61,14 @@ class JobRequest:
         values = {field.name.replace("_", "-"): getattr(self, field.name) for field in fields(self)}
         return {option: str(value) for option, value in values.items() if value is not None}
 
+    @property
+    def asks_for_gpu(self) -> bool:
+        return bool(self.gpus) or "gpu" in (self.gres or "")
+
+    def __str__(self) -> str:
+        """What it asks for, as on sbatch's command line."""
+        return " ".join(f"--{option}={value}" for option, value in self.options().items() if option != "job-name")
+
 
 @dataclass(frozen=True)
 class QueuedJob:

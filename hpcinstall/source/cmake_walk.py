@@ -129,14 +129,14 @@ class CMakeWalk:
                 yield os.path.dirname(path), UNKNOWN
 
 
-def is_output_folder(names: Sequence[str]) -> bool:
+def _is_output_folder(names: Sequence[str]) -> bool:
     """Whether a folder with these files is a build tree, a plan or a Python environment, and so no source."""
     return "CMakeCache.txt" in names or "pyvenv.cfg" in names or ("plan.yaml" in names and "job.sbatch" in names)
 
 
 def _cmake_files(root: str) -> Iterator[str]:
     for folder, subfolders, names in os.walk(root):
-        if folder != root and is_output_folder(names):
+        if folder != root and _is_output_folder(names):
             subfolders.clear()
             continue
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))

@@ -31,13 +31,13 @@ def check_device_code(files: Mapping[str, ElfFile], archs: Sequence[str]) -> Ite
         # The driver can compile PTX for its own and any later GPU, unless it has a suffix.
         general_ptx = [arch_number(ptx) for ptx in elf.ptx if ptx.isdigit()]
         can_compile = general_ptx and min(general_ptx) <= min(map(arch_number, missing))
+        message = f"{has}, not for {_listed(missing)}"
+        if can_compile:
+            message += "\nthe driver must compile its PTX at the first start, which an older driver cannot"
         yield Finding(
             "wrong-gpu-arch",
             "warning" if can_compile else "error",
-            f"{has}, not for {_listed(missing)}"
-            + (
-                "\nthe driver must compile its PTX at the first start, which an older driver cannot" * bool(can_compile)
-            ),
+            message,
             "the project chooses its own architectures: find its variable for them, and give that with -D",
         )
 

@@ -25,8 +25,7 @@ def environment_by_hand(
     source, features = None, None
     if source_path:
         source = read_source(source_path, options.source_subdir)
-        gpu_target = "a GPU architecture is given" if options.gpu_archs else None
-        choice = choose_features(source, survey.stack.components, options, gpu_target)
+        choice = choose_features(source, survey.stack.components, options, options.gpu_archs)
         switches, findings = choice.defines, findings + choice.findings
         features = choice.features
     environment = build_environment(survey, options, source, features)

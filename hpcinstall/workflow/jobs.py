@@ -38,7 +38,7 @@ def start(directory: PlanDirectory, plan: Plan, env: Mapping[str, str]) -> Statu
     if os.path.realpath(plan.plan_dir) != os.path.realpath(directory.path):
         message = f"this plan was written for {plan.plan_dir}, and its job would write there"
         raise refusal("bad-plan", message, "move it back, or plan again")
-    status = Status(prefix=plan.prefix, gpu_archs=plan.gpu_archs)
+    status = Status.planned(plan)
     with directory.last_run_set_aside():
         if plan.job:
             status = replace(status, state="pending", job_id=submit(directory.script, plan.job, env))

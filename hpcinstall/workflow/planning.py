@@ -30,10 +30,9 @@ def plan_build(source_path: str, options: Options, shell: Mapping[str, str]) -> 
     survey = take_survey(options, shell)
     partitions = None if options.local else read_partitions(shell, include_hidden=bool(options.job.partition))
     tools = find_build_tools(survey.env)
-    facts = Facts(survey, source, tools, site, partitions, sys.executable, secrets.token_hex(4), _umask())
+    cpus = len(os.sched_getaffinity(0))
+    facts = Facts(survey, source, tools, site, partitions, sys.executable, secrets.token_hex(4), _umask(), cpus)
     plan = make_plan(facts, options)
-    if plan.local_cpus and not options.job.cpus_per_task:
-        plan = replace(plan, local_cpus=min(plan.local_cpus, len(os.sched_getaffinity(0))))
 
     directory = PlanDirectory(Path(plan.plan_dir))
     obstacles = [*overruled(_unwritable_places(plan), options.ignore), *_foreign_files(directory)]

@@ -47,6 +47,11 @@ class Status:
     reason: Optional[str] = None  # why Slurm keeps it pending
     findings: tuple[Finding, ...] = ()
 
+    @classmethod
+    def planned(cls, plan: Plan) -> Status:
+        """What is known before a job has written anything."""
+        return cls(prefix=plan.prefix, gpu_archs=plan.gpu_archs)
+
     @property
     def is_active(self) -> bool:
         return self.state in ("pending", "running")
@@ -74,17 +79,17 @@ def read_records(directory: PlanDirectory) -> Records:
 def judge(directory: PlanDirectory, plan: Plan, records: Records, queue: Sequence[QueuedJob] | None) -> Status:
     """`queue` is None where Slurm could not be asked. It must have been read before the records."""
     result, started = records.result, records.started
-    last = result or started
+    last, planned = result or started, Status.planned(plan)
     job = _latest_job(directory, plan, queue or (), last)
     if job and not (last and last.job_id == job.id):  # a new job, which has written nothing yet
-        result, started = None, Status(job_id=job.id, prefix=plan.prefix, gpu_archs=plan.gpu_archs)
+        result, started = None, replace(planned, job_id=job.id)
     if job and job.state == "PENDING":  # also after a requeue, whatever its first run wrote
         reason = None if job.reason == "None" else job.reason
-        return Status(state="pending", job_id=job.id, prefix=plan.prefix, gpu_archs=plan.gpu_archs, reason=reason)
+        return replace(planned, state="pending", job_id=job.id, reason=reason)
     if result:
         return replace(result, findings=worst_first(result.findings))
     if started is None:
-        return Status(prefix=plan.prefix, gpu_archs=plan.gpu_archs)
+        return planned
     if job and job.is_active:
         return replace(started, state="running", node=started.node or job.node or None)
     if started.job_id is None:

@@ -70,7 +70,9 @@ def survey(components=None, env=None, modules=None):
 def plan(project=EXAMPLE, components=None, env=None, partitions=PARTITIONS, cmake=(3, 25), **options):
     tools = BuildTools("/usr/bin/cmake" if cmake else None, cmake, "/usr/bin/ninja", "/usr/bin/make")
     source = read_source(str(project))
-    facts = Facts(survey(components, env), source, tools, load_site(None), partitions, "/venv/bin/python", "abcd")
+    facts = Facts(
+        survey(components, env), source, tools, load_site(None), partitions, "/venv/bin/python", "abcd", 0o022, 4
+    )
     return make_plan(facts, Options(**options))
 
 
