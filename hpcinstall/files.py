@@ -30,11 +30,20 @@ def is_within(path: str | Path, directory: str | Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(directory))
 
 
-def why_not_writable(directory: str | Path) -> str | None:
-    """Why this directory cannot be made or written to. It tries, for permission bits miss ACLs and read-only mounts."""
-    existing = next(path for path in (Path(directory), *Path(directory).parents) if os.path.lexists(path))
+def nearest_existing(directory: str | Path) -> Path:
+    return next(path for path in (Path(directory), *Path(directory).parents) if os.path.lexists(path))
+
+
+def why_not_writable(directory: str | Path) -> OSError | None:
+    """Why this directory cannot be made or written to.
+
+    It tries, for permission bits miss ACLs and read-only mounts, and only a write shows a quota that is used up.
+    """
+    existing = nearest_existing(directory)
     try:
-        with tempfile.TemporaryFile(dir=existing):
-            return None
+        with tempfile.TemporaryFile(dir=existing, buffering=0) as file:
+            file.write(bytes(4096))
+            os.fsync(file.fileno())
     except OSError as error:
-        return f"{existing}: {error.strerror}"
+        return OSError(error.errno, error.strerror, str(existing))
+    return None

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, Optional
 
+from hpcinstall.finding_ids import FINDING_IDS
+
 Severity = Literal["error", "warning", "note"]
 _WORST_FIRST = ("error", "warning", "note")
 
@@ -48,7 +50,8 @@ def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 def overruled(findings: Iterable[Finding], ignored: Collection[str]) -> list[Finding]:
     """Apply --ignore: the finding is still shown, but it stops nothing."""
-    return [replace(finding, severity="note") if finding.id in ignored else finding for finding in findings]
+    allowed = {name for name in ignored if name in FINDING_IDS and FINDING_IDS[name].can_ignore}
+    return [replace(finding, severity="note") if finding.id in allowed else finding for finding in findings]
 
 
 def finding_for_os_error(error: OSError) -> Finding:

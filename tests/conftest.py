@@ -6,8 +6,14 @@ import pytest
 
 from tests.support.samples import PROJECTS
 from tests.support.shells import Shell, cached
+from tests.support.sites import Site
 
 _INIT_SCRIPTS = {"lmod": "tools/lmod/lmod/lmod/init/bash", "environment-modules": "tools/environment-modules/init/bash"}
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Site(tmp_path)
 
 
 @pytest.fixture

@@ -33,9 +33,9 @@ def plan(source: str, as_json: bool, **values: Any) -> None:
       hpcinstall plan ./solver -p hopper --out plan --prefix ~/solver
       sbatch plan/job.sbatch
     """
-    from hpcinstall.cli.reports import detection_json, plan_json
+    from hpcinstall.cli.reports import NOTHING_DETECTED, plan_json
 
-    with reporting(as_json, **detection_json(None, (), {}, {})) as output:
+    with reporting(as_json, **NOTHING_DETECTED) as output:
         planned = _plan_and_show(source, to_options(values), output)
         output.findings(planned.findings)
         output.json(plan_json(planned))

@@ -10,6 +10,7 @@ from itertools import chain
 
 from hpcinstall.cli.output import Output, typed_path
 from hpcinstall.cli.progress import progress_display
+from hpcinstall.hardware.archs import arch_name
 from hpcinstall.planner.plan import Plan
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.workflow.build_log import GrowingLog
@@ -83,7 +84,7 @@ def _summary(directory: PlanDirectory, status: Status) -> str:
     if status.state == "running":
         return f"running: {_place(status)}" + (f", in its {status.stage} stage" if status.stage else "")
     if status.state == "installed":
-        archs = ", ".join(f"sm_{arch}" for arch in status.gpu_archs)
+        archs = ", ".join(map(arch_name, status.gpu_archs))
         return f"installed in {status.prefix}" + (f" (GPU target: {archs})" if archs else "")
     if status.state == "configured":
         return f"configured, and stopped there; see what CMake found with: hpcinstall logs {plan}"

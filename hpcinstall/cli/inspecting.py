@@ -18,25 +18,22 @@ from hpcinstall.findings import has_error
 @environment_option
 @json_option
 def detect(as_json: bool, **values: Any) -> None:
-    """Show what the loaded modules give, and where from.
+    """Show what the loaded modules give, where from, and what is wrong with the mix.
 
     \b
     Example:
       hpcinstall detect -m cuda/12.4 -m nccl
     """
-    from hpcinstall.cli.reports import detection_json, detection_text
-    from hpcinstall.planner.environment import build_environment
-    from hpcinstall.workflow.survey import take_survey
+    from hpcinstall.cli.reports import NOTHING_DETECTED, detection_text, inspection_json
+    from hpcinstall.workflow.by_hand import inspect
 
     options = to_options(values)
-    with reporting(as_json, **detection_json(None, (), {}, {})) as output:
-        survey = take_survey(options, os.environ)
-        found = (survey.modules.system, survey.modules.names, survey.stack.components)
-        if as_json:
-            output.json(detection_json(*found, build_environment(survey, options).variables, survey.stack.findings))
-        else:
-            output.say(detection_text(*found))
-        output.findings(survey.stack.findings)
+    with reporting(as_json, **NOTHING_DETECTED) as output:
+        seen = inspect(None, options, os.environ)
+        output.json(inspection_json(seen, seen.environment.variables))
+        if not as_json:
+            output.say(detection_text(seen.build.survey))
+        output.findings(seen.findings)
 
 
 @click.command()
@@ -54,20 +51,17 @@ def env(source: str | None, as_json: bool, **values: Any) -> None:
       eval "$(hpcinstall env --gpu-arch 90)"
       cmake -S solver -B build && cmake --build build
     """
-    from hpcinstall.cli.reports import detection_json
+    from hpcinstall.cli.reports import NOTHING_DETECTED, inspection_json
     from hpcinstall.render.text import shell_exports
-    from hpcinstall.workflow.by_hand import environment_by_hand
-    from hpcinstall.workflow.survey import take_survey
+    from hpcinstall.workflow.by_hand import exports_for, inspect
 
     options = to_options(values)
-    with reporting(as_json, **detection_json(None, (), {}, {})) as output:
-        survey = take_survey(options, os.environ)
-        variables, findings = environment_by_hand(source, options, survey, os.environ)
-        output.findings(findings)
-        output.json(
-            detection_json(survey.modules.system, survey.modules.names, survey.stack.components, variables, findings)
-        )
-        if has_error(findings):
+    with reporting(as_json, **NOTHING_DETECTED) as output:
+        seen = inspect(source, options, os.environ)
+        variables = exports_for(seen)
+        output.findings(seen.findings)
+        output.json(inspection_json(seen, variables))
+        if has_error(seen.findings):
             sys.exit(1)
         if not as_json:
             click.echo(os.fsencode(shell_exports(variables, options.modules)), nl=False)

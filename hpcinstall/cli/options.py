@@ -48,7 +48,7 @@ def _words(texts: Sequence[str]) -> tuple[str, ...]:
 def _component_names(texts: Sequence[str]) -> tuple[str, ...]:
     from hpcinstall.components.catalog import catalog
 
-    names = tuple("lapack" if name.lower() == "blas" else name.lower() for name in _words(texts))
+    names = tuple({"blas": "lapack", "hip": "rocm"}.get(name.lower(), name.lower()) for name in _words(texts))
     for name in names:
         if name not in catalog():
             raise ValueError(f"{name!r} is not one of {', '.join(sorted(catalog()))}")
@@ -105,11 +105,14 @@ environment_option = _option(
 
 build_options = _all_of(
     _option("--source-subdir", "DIR", "The folder of SOURCE that holds the top CMakeLists.txt."),
-    _option("--with with_", "NAMES", "Build with these: cuda,cudnn,nccl,lapack,mpi.", _component_names, multiple=True),
+    _option(
+        "--with with_", "NAMES", "Build with these, such as cuda,nccl,lapack,mpi.", _component_names, multiple=True
+    ),
     _option("--without", "NAMES", "Build without these, though they are loaded.", _component_names, multiple=True),
     _option("-D defines", "NAME=VALUE", "Set a CMake variable.", _assignments(r"\w[\w.+/-]*(:[A-Z]+)?"), multiple=True),
     environment_option,
     _option("--gpu-arch gpu_archs", "80,90", "Build for these GPUs, not the node's.", parse_archs),
+    _option("--ignore", "ID", "Go on in spite of this finding.", _words, multiple=True),
 )
 
 plan_options = _all_of(
@@ -120,7 +123,6 @@ plan_options = _all_of(
     _option("--site", "NAME|FILE", "A site config."),
     click.option("--local", is_flag=True, help="Build on this machine, not in a Slurm job."),
     click.option("--until", type=click.Choice(["configure"]), help="Stop after this stage."),
-    _option("--ignore", "ID", "Go on in spite of this finding.", _words, multiple=True),
     _option("-p --partition", "NAME", "Slurm partition."),
     _option("-A --account", "NAME", "Slurm account."),
     _option("-q --qos", "NAME", "Slurm quality of service."),

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -42,15 +42,37 @@ class Output:
 def reporting(as_json: bool, **on_error: Any) -> Iterator[Output]:
     """Turn an error into its findings and exit status 1. `on_error` is the rest of the JSON object then."""
     output = Output(as_json)
+
+    def stop(*findings: Finding) -> NoReturn:
+        output.findings(findings)
+        output.json({**on_error, "findings": findings})
+        sys.exit(1)
+
+    if unsupported := _unsupported_platform(sys.platform):
+        stop(unsupported)
     try:
         yield output
     except BrokenPipeError:
         raise  # click ends quietly
-    except (FindingError, OSError) as error:
-        findings = error.findings if isinstance(error, FindingError) else (finding_for_os_error(error),)
-        output.findings(findings)
-        output.json({**on_error, "findings": findings})
-        sys.exit(1)
+    except FindingError as error:
+        stop(*error.findings)
+    except OSError as error:
+        stop(finding_for_os_error(error))
+
+
+def _unsupported_platform(platform: str) -> Finding | None:
+    if platform == "linux":
+        return None
+    name = {"win32": "Windows", "cygwin": "Windows", "darwin": "macOS"}.get(platform, platform)
+    here = (
+        "for a GPU in this machine, run it in WSL: wsl --install" if name == "Windows" else "on Windows, WSL works too"
+    )
+    return Finding(
+        "unsupported-platform",
+        "error",
+        f"this is {name}, and hpcinstall builds only on Linux\nthis release has no --host option to reach a cluster",
+        f"log in to the cluster with ssh, and run hpcinstall there; {here}",
+    )
 
 
 def typed_path(path: object) -> str:

@@ -2,22 +2,39 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hpcinstall.cli.output import typed_path
 from hpcinstall.components.catalog import catalog
-from hpcinstall.components.model import Component
+from hpcinstall.components.model import Component, Stack
 from hpcinstall.findings import Finding
+from hpcinstall.hardware.archs import arch_name
 from hpcinstall.modules.model import ModuleSystem
-from hpcinstall.planner.plan import Feature, Plan
+from hpcinstall.planner.inputs import Survey
+from hpcinstall.planner.plan import TOOLKITS, Feature, Plan
+
+if TYPE_CHECKING:
+    from hpcinstall.workflow.by_hand import Inspection
 
 # What the JSON of a component promises. The dataclass has more, for the planner.
 _COMPONENT_KEYS = (
     *("version", "root", "vendor", "origin", "module", "requested"),
-    *("include_dirs", "library_dirs", "libraries", "programs"),
+    *("include_dirs", "library_dirs", "libraries", "programs", "traits"),
 )
+_TRAIT_WORDS = {
+    "integers": "{}",
+    "built_for_cuda": "for CUDA {}",
+    "gpu_aware": "GPU-aware: {}",
+    "parallel": "parallel: {}",
+    "wrapper": "{}'s wrapper",
+}
+
+
+def _component_json(found: Component) -> dict[str, Any]:
+    return {key: getattr(found, key) for key in _COMPONENT_KEYS}
 
 
 def detection_json(
@@ -30,9 +47,23 @@ def detection_json(
     return {
         "module_system": system.name if system else None,
         "modules": modules,
-        "components": {name: {key: getattr(c, key) for key in _COMPONENT_KEYS} for name, c in components.items()},
+        "components": {name: _component_json(found) for name, found in components.items()},
         "variables": variables,
         "findings": findings,
+    }
+
+
+NOTHING_DETECTED = detection_json(None, (), {}, {})
+
+
+def inspection_json(seen: Inspection, variables: Mapping[str, str]) -> dict[str, Any]:
+    modules, stack = seen.build.survey.modules, seen.build.survey.stack
+    missed = {name: search for name, search in stack.searches.items() if not search.candidates}
+    return {
+        **detection_json(modules.system, modules.names, stack.components, variables, seen.findings),
+        "passed_over": {n: list(map(_component_json, rest)) for n in stack.searches if (rest := stack.passed_over(n))},
+        "not_found": {name: {"looked_in": s.looked_in, "near_misses": s.near_misses} for name, s in missed.items()},
+        "torch": stack.torch,
     }
 
 
@@ -49,10 +80,32 @@ def plan_json(plan: Plan) -> dict[str, Any]:
     }
 
 
-def detection_text(system: ModuleSystem | None, modules: Sequence[str], components: Mapping[str, Component]) -> str:
-    heading = f"{system.name}: {' '.join(modules) or 'no module is loaded'}" if system else "no module system"
-    names = dict.fromkeys([*sorted(catalog()), *components])
-    return "\n".join([heading, *_table([_row(name, components.get(name)) for name in names])])
+def detection_text(survey: Survey) -> str:
+    system, stack = survey.modules.system, survey.stack
+    lines = [
+        f"{system.name}: {' '.join(survey.modules.names) or 'no module is loaded'}" if system else "no module system"
+    ]
+    names = [*sorted(filter(stack.components.get, catalog())), *(n for n in stack.components if n not in catalog())]
+    rows = [[*_row(name, stack.components[name]), _traits(stack.components[name])] for name in names]
+    if torch := stack.torch:
+        built_for = f"CUDA {torch.cuda}" if torch.cuda else f"HIP {torch.hip}" if torch.hip else "the CPU"
+        rows.append(["torch", torch.version, "python", torch.root, f"for {built_for}"])
+    for row, line in zip(rows, _table(rows)):
+        lines.append(line)
+        for other in stack.passed_over(row[0]):
+            what = ", ".join(filter(None, [other.label, other.traits.get("integers")])) or "a copy"
+            lines.append(f"    passed over: {what} in {other.root} ({other.module or other.origin})")
+    return "\n".join([*lines, *_misses(stack)])
+
+
+def _misses(stack: Stack) -> Iterator[str]:
+    missed = {name: search for name, search in sorted(stack.searches.items()) if not search.candidates}
+    if missed:
+        yield f"not found: {', '.join(missed)}"
+        yield from (f"  {name}: {text}" for name, search in missed.items() for text in search.near_misses)
+        places = " ".join(dict.fromkeys(place for search in missed.values() for place in search.looked_in))
+        text = f"  looked in: {places}"
+        yield textwrap.fill(text, 80, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
 
 
 def plan_text(plan: Plan) -> str:
@@ -62,8 +115,8 @@ def plan_text(plan: Plan) -> str:
     libraries = {name: found for name, found in plan.components.items() if name in catalog()}
     if unused := [name for name, found in libraries.items() if found.requested and name not in plan.features]:
         lines.append(f"  at hand, but the project was not seen to use: {', '.join(unused)}")
-    if plan.is_gpu_build:
-        lines.append(f"  GPU code for: {', '.join(f'sm_{a}' for a in plan.gpu_archs) or 'the GPU that the job finds'}")
+    if any(name in plan.enabled_features for name in TOOLKITS):
+        lines.append(f"  GPU code for: {', '.join(map(arch_name, plan.gpu_archs)) or 'the GPU that the job finds'}")
     if plan.job:
         lines.append(f"  job: {plan.job}")
     return "\n".join([*lines, f"  prefix: {plan.prefix}"])
@@ -72,8 +125,13 @@ def plan_text(plan: Plan) -> str:
 def _row(name: str, found: Component | None) -> list[str]:
     if found is None:
         return [name, "not found", "", ""]
-    version = " ".join(filter(None, [found.vendor, found.version])) or "?"
-    return [name, version, found.module or found.origin, found.programs.get("compiler", found.root)]
+    return [name, found.label or "?", found.module or found.origin, found.programs.get("compiler", found.root)]
+
+
+def _traits(found: Component) -> str:
+    return ", ".join(
+        _TRAIT_WORDS[trait].format(value) for trait, value in found.traits.items() if trait in _TRAIT_WORDS
+    )
 
 
 def _decision(feature: Feature) -> str:

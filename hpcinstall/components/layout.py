@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import platform
 import re
 from collections.abc import Iterable
 
+from hpcinstall.files import read_text
+
 _TRIPLET = f"{platform.machine()}-linux-gnu"
 _CUDA_TARGETS = (f"targets/{platform.machine()}-linux", "targets/sbsa-linux")
 _LIBRARY_FOLDERS = (
     *("lib64", "lib", f"lib/{_TRIPLET}", "lib/intel64", "lib/intel64_lin", "lib/release"),
+    *("lib_LP64", "lib/LP64", "lib_ILP64", "lib/ILP64"),
     *(f"{target}/lib" for target in _CUDA_TARGETS),
 )
 _INCLUDE_FOLDERS = ("include", f"include/{_TRIPLET}", *(f"{target}/include" for target in _CUDA_TARGETS))
 _BELOW_PREFIX = re.compile(
-    r"(/targets/[^/]+)?/(s?bin|include|lib|lib64)(/(stubs|pkgconfig|release|intel64\w*|\w+-linux-gnu))?$"
+    r"(/targets/[^/]+)?/(s?bin|(include|lib)(_I?LP64)?|lib64|share(?=/))"
+    r"(/\w+-linux-gnu)?(/(stubs|pkgconfig|release|intel64\w*|I?LP64|cmake(/[^/]+)?))?$"
 )
+_LIBRARY_FILE = re.compile(r"lib.+\.(a|so(\.\d+)*)")
 _SYSTEM_PREFIXES = ("/", "/usr")
 
 
@@ -34,11 +40,18 @@ def is_stub_dir(directory: str) -> bool:
     return "stubs" in directory.split("/")
 
 
+def library_stem(path: str) -> str:
+    """NAME, from libNAME.so.2 or libNAME_static.a."""
+    return re.sub(r"^lib|(_static)?\.(a|so(\.\d+)*)$", "", os.path.basename(path))
+
+
 class Disk:
-    """Directory listings, each read once: on Lustre and NFS every file operation is slow."""
+    """Directory listings and headers, each read once: on Lustre and NFS every file operation is slow."""
 
     def __init__(self) -> None:
         self._listings: dict[str, frozenset[str]] = {}
+        self._libraries: dict[str, dict[str, list[str]]] = {}
+        self._texts: dict[str, str] = {}
 
     def names(self, directory: str) -> frozenset[str]:
         if directory not in self._listings:
@@ -47,6 +60,24 @@ class Disk:
             except OSError:
                 self._listings[directory] = frozenset()
         return self._listings[directory]
+
+    def text(self, path: str) -> str:
+        if path not in self._texts:
+            self._texts[path] = read_text(path)
+        return self._texts[path]
+
+    def glob(self, directory: str, pattern: str) -> list[str]:
+        """Of several that match, the last by name comes first, which is mostly the newest."""
+        paths = [directory]
+        for part in pattern.split("/"):
+            if part == "..":
+                paths = [os.path.dirname(path) for path in paths]
+            elif "*" not in part:
+                paths = [os.path.join(path, part) for path in paths if part in self.names(path)]
+            else:
+                matches = (os.path.join(p, name) for p in paths for name in fnmatch.filter(self.names(p), part))
+                paths = sorted(matches, reverse=True)
+        return paths
 
     def library_dirs(self, prefix: str) -> list[str]:
         return self._folders(prefix, _LIBRARY_FOLDERS)
@@ -62,16 +93,21 @@ class Disk:
                 return path
         return None
 
+    def libraries(self, directory: str) -> dict[str, list[str]]:
+        """The names of the files of each NAME."""
+        if directory not in self._libraries:
+            found = self._libraries[directory] = {}
+            for name in filter(_LIBRARY_FILE.fullmatch, self.names(directory)):
+                found.setdefault(library_stem(name), []).append(name)
+        return self._libraries[directory]
+
     def find_library(self, directory: str, pattern: str) -> str | None:
         """libNAME.so, else libNAME.so.N, else a static library."""
-        names = [name for name in self.names(directory) if name.startswith("lib")]
-        for ending in (r"\.so", r"\.so(\.\d+)+", r"(_static)?\.a"):
-            wanted = re.compile(f"lib(?:{pattern}){ending}")
-            for name in sorted(filter(wanted.fullmatch, names), key=lambda name: (len(name), name)):
-                if path := self.find([directory], name):
-                    return path
-        return None
+        by_stem = self.libraries(directory)
+        names = [name for stem in filter(re.compile(pattern).fullmatch, by_stem) for name in by_stem[stem]]
+        names.sort(key=lambda name: (name.endswith(".a"), not name.endswith(".so"), len(name), name))
+        paths = (self.find([directory], name) for name in names)
+        return next(filter(None, paths), None)
 
     def _folders(self, prefix: str, folders: Iterable[str]) -> list[str]:
-        paths = (os.path.join(prefix, folder) for folder in folders if folder.partition("/")[0] in self.names(prefix))
-        return [path for path in paths if self.names(path)]
+        return [path for folder in folders for path in self.glob(prefix, folder) if self.names(path)]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal, Optional
 
 from hpcinstall.findings import Finding
+from hpcinstall.versions import Version
 
-Origin = Literal["module", "environment", "system"]
+Origin = Literal["module", "environment", "python", "system"]
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,61 @@ class Component:
     requested: bool  # the user loaded its module, or named it with -D or -e
     include_dirs: tuple[str, ...] = ()
     library_dirs: tuple[str, ...] = ()
-    libraries: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()  # in link order
     programs: dict[str, str] = field(default_factory=dict)
+    traits: dict[str, str] = field(default_factory=dict)  # catalog.yaml names them
+    # "whole" and "lower": the libraries that give LAPACK with its BLAS, and BLAS alone.
+    link_lines: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # Names that builds look for and this installation lacks, with the file that each should lead to.
     missing_links: dict[str, str] = field(default_factory=dict)
+    # The same for a whole tree, where the root is not laid out as builds expect.
+    usual_layout: dict[str, str] = field(default_factory=dict)
     stub_dirs: tuple[str, ...] = ()  # to link against, never to load
+
+    @property
+    def label(self) -> str:
+        return " ".join(filter(None, [self.vendor, self.version]))
+
+    @property
+    def source(self) -> str:
+        """Where it came from, for a message."""
+        return self.module or self.programs.get("compiler", self.root)
+
+
+@dataclass(frozen=True)
+class Search:
+    """How the search for one component went."""
+
+    candidates: tuple[Component, ...] = ()  # the best first
+    looked_in: tuple[str, ...] = ()
+    near_misses: tuple[str, ...] = ()  # in words: places with a part of it
+
+
+@dataclass(frozen=True)
+class Torch:
+    version: str
+    root: str
+    cuda: Optional[str]  # the toolkit that it was built with
+    hip: Optional[str]
+
+
+@dataclass(frozen=True)
+class Swap:
+    """A kind of module that might mend a problem. The rest only says which are worth trying."""
+
+    kind: str  # a component, a compiler vendor in lower case, or a tool
+    replaces: Optional[str] = None  # a loaded module
+    at_least: Version = ()
+    below: Version = ()
+    for_cuda: Optional[int] = None  # a major version that a fitting module's name is likely to hold
+
+
+@dataclass(frozen=True)
+class Problem(Finding):
+    """A finding on its way to the user, who gets a plain Finding with the best fix that could be found."""
+
+    swaps: tuple[Swap, ...] = ()
+    about: Optional[str] = None  # it matters only to a build that uses this component
 
 
 @dataclass(frozen=True)
@@ -32,14 +83,33 @@ class Stack:
     """All that an environment offers a build."""
 
     components: dict[str, Component]
+    searches: dict[str, Search] = field(default_factory=dict)
+    cuda_host: Optional[Component] = None  # the compiler that nvcc will call
+    torch: Optional[Torch] = None
     module_prefixes: tuple[str, ...] = ()  # of every loaded module, the last loaded first
     runtime_dirs: tuple[str, ...] = ()  # where this environment's programs get their libraries
-    findings: tuple[Finding, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    def passed_over(self, name: str) -> list[Component]:
+        candidates = self.searches.get(name, Search()).candidates
+        return [candidate for candidate in candidates if candidate != self.components.get(name)]
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What the toolkit and the C++ compiler said they can do. What they did not say is empty."""
+
+    gpu_archs: tuple[str, ...] = ()
+    cuda_standards: tuple[int, ...] = ()
+    host_config: Optional[str] = None  # the header that the next line was read from
+    newest_hosts: dict[str, int] = field(default_factory=dict)  # vendor -> major version; 0: none at all
+    cuda_libraries: frozenset[str] = frozenset()  # each NAME of a libNAME that a link would find
+    cxx_standards: dict[int, Literal["final", "draft", "refused"]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class BuildTools:
     cmake: Optional[str]
-    cmake_version: tuple[int, ...]
+    cmake_version: Version
     ninja: Optional[str]
     make: Optional[str]

@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from hpcinstall.components.catalog import CatalogEntry
 from hpcinstall.components.layout import Disk, is_stub_dir, is_system_dir, prefix_of
 from hpcinstall.components.model import Component, Origin
-from hpcinstall.modules.model import LoadedModule, split_path
+from hpcinstall.modules.model import LoadedModule, package_of, split_path
 
 SEARCH_PATHS = (
     *("PATH", "CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"),
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"),
 )
-_NAMES_A_COMPILER = re.compile(r"CXX$|_COMPILER$")
+_NAMES_A_COMPILER = re.compile(r"CXX$|_COMPILER$|_EXECUTABLE$")
+_PYTHON_PREFIXES = ("VIRTUAL_ENV", "CONDA_PREFIX")  # a venv may be active inside a conda environment
 
 
 @dataclass(frozen=True)
 class Provider:
-    """A module, a variable or the system, with the directories that it points to."""
+    """A module, a variable, a Python environment or the system, with the directories that it points to."""
 
     origin: Origin
     directories: tuple[str, ...]
     module: str | None = None
     requested: bool = False
 
-    @property
+    @cached_property
     def prefixes(self) -> list[str]:
         return list(dict.fromkeys(map(prefix_of, self.directories)))
 
@@ -49,26 +50,54 @@ class Surroundings:
     disk: Disk = field(default_factory=Disk)
 
     def providers(self, entry: CatalogEntry) -> Iterator[Provider]:
-        yield Provider("environment", self._named_in(self.given, entry.words), requested=True)
+        yield from (replace(p, requested=True) for p in self._named_in(self.given, entry))
+        # A search path of the user's says where things are, and asks for none of them.
+        owned = {folder for provider in self.module_providers.values() for folder in provider.directories}
+        yield from (Provider("environment", (f,)) for f in self._on_search_paths(self.given) if f not in owned)
 
-        def rank(module: LoadedModule) -> tuple[bool, bool]:
-            # A cudnn module beats the cuDNN inside a cuda module. Among equals, the last loaded wins.
-            return not _mentions(module.name.partition("/")[0], entry.words), not module.requested
+        def is_named(module: LoadedModule) -> bool:
+            return _mentions(package_of(module.name), entry.words)
 
+        # A cudnn module beats the cuDNN inside a cuda module. Among equals, the last loaded wins.
         latest_first = self.modules[::-1]
-        yield from map(self.module_provider, sorted(latest_first, key=rank))
+        for module in sorted(latest_first, key=lambda module: (not is_named(module), not module.requested)):
+            provider = self.module_providers[module.name]
+            yield self._with_nested(provider, entry) if _mentions(module.name, entry.words) else provider
 
-        yield Provider("environment", self._named_in(self.env, entry.words))
-        for directory in self.not_system(d for name in SEARCH_PATHS for d in split_path(self.env.get(name))):
-            yield Provider("environment", (directory,))
+        yield from self._named_in(self.env, entry)
+        # Activating an environment puts it on PATH, which gives it no higher rank.
+        searched = (f for f in self._on_search_paths(self.env) if prefix_of(f) not in self.python_prefixes)
+        yield from (Provider("environment", (folder,)) for folder in searched)
 
-        kept_apart = (sorted(glob.glob(os.path.normpath(f"{self.usr}/{p}"))) for p in entry.system_prefixes)
-        for prefix in (*(path for paths in kept_apart for path in paths), f"{self.usr}/local", self.usr):
-            yield Provider("system", (prefix,))
+        for prefix in self.python_prefixes:
+            wheels = [path for folder in self.site_packages(prefix) for path in self.disk.glob(folder, "nvidia/*")]
+            yield from (Provider("python", (folder,)) for folder in (prefix, *wheels))
 
-    def module_provider(self, module: LoadedModule) -> Provider:
-        directories = self.not_system(entry for entries in module.gave.values() for entry in entries)
-        return Provider("module", directories, module.name, module.requested)
+        kept_apart = (path for pattern in entry.system_prefixes for path in self.disk.glob(self.usr, pattern))
+        yield from (Provider("system", (prefix,)) for prefix in (*kept_apart, f"{self.usr}/local", self.usr))
+
+    @cached_property
+    def module_providers(self) -> dict[str, Provider]:
+        """By the module's name, the last loaded first."""
+        return {
+            module.name: Provider(
+                "module",
+                self.not_system(folder for entries in module.gave.values() for e in entries for folder in _folders(e)),
+                module.name,
+                module.requested,
+            )
+            for module in reversed(self.modules)
+        }
+
+    @cached_property
+    def python_prefixes(self) -> tuple[str, ...]:
+        return self.not_system(self.env.get(name, "") for name in _PYTHON_PREFIXES)
+
+    def site_packages(self, prefix: str) -> list[str]:
+        return self.disk.glob(prefix, "lib/python*/site-packages")
+
+    def is_from_module(self, variable: str) -> bool:
+        return variable not in self.given and any(variable in module.gave for module in self.modules)
 
     def not_system(self, entries: Iterable[str]) -> tuple[str, ...]:
         """The entries that are paths, cleaned. A module that adds /usr/lib does not own what is there."""
@@ -77,11 +106,26 @@ class Surroundings:
         kept = (path for path in paths if not (is_system_dir(path) or prefix_of(path) in system or is_stub_dir(path)))
         return tuple(dict.fromkeys(kept))
 
-    def _named_in(self, variables: Mapping[str, str], words: Sequence[str]) -> tuple[str, ...]:
+    def _on_search_paths(self, variables: Mapping[str, str]) -> tuple[str, ...]:
+        values = (variables.get(name, "") for name in SEARCH_PATHS)
+        return self.not_system(entry for value in values for entry in split_path(value.replace(";", ":")))
+
+    def _named_in(self, variables: Mapping[str, str], entry: CatalogEntry) -> Iterator[Provider]:
         # The compiler that a user names says more than a root variable, which is often a leftover.
-        names = sorted((n for n in variables if _mentions(n, words)), key=lambda n: not _NAMES_A_COMPILER.search(n))
-        paths = (path for name in names for path in re.split("[:;]", variables[name]) if path.startswith("/"))
-        return self.not_system(os.path.dirname(path) if _is_installed_file(path) else path for path in paths)
+        names = sorted(
+            (n for n in variables if _mentions(n, entry.words)), key=lambda n: not _NAMES_A_COMPILER.search(n)
+        )
+        folders = (
+            folder for name in names for value in re.split("[:;]", variables[name]) for folder in _folders(value)
+        )
+        if directories := self.not_system(folders):
+            yield self._with_nested(Provider("environment", directories), entry)
+
+    def _with_nested(self, provider: Provider, entry: CatalogEntry) -> Provider:
+        nested = (
+            path for prefix in provider.prefixes for glob in entry.nested for path in self.disk.glob(prefix, glob)
+        )
+        return replace(provider, directories=(*provider.directories, *nested))
 
 
 def _mentions(name: str, words: Sequence[str]) -> bool:
@@ -89,7 +133,9 @@ def _mentions(name: str, words: Sequence[str]) -> bool:
     return any(word in name for word in words)
 
 
-def _is_installed_file(path: str) -> bool:
-    """Whether a value names a program or library, in place of a directory."""
-    folder = os.path.dirname(path)
-    return prefix_of(folder) != folder and os.path.isfile(path)
+def _folders(value: str) -> list[str]:
+    """The directories that a variable's value names: itself, a program's or library's, or those of -I and -L flags."""
+    if not value.startswith("/"):
+        return re.findall(r"(?:^|\s)-[IL](/\S+)", value)
+    folder = os.path.dirname(value)
+    return [folder if prefix_of(value) == value and prefix_of(folder) != folder and os.path.isfile(value) else value]

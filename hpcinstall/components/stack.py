@@ -3,50 +3,62 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from hpcinstall.components.catalog import catalog
-from hpcinstall.components.compilers import compiler_table, find_compiler
+from hpcinstall.components.compilers import compiler_table, find_compiler, find_cuda_host, mpi_wrappers_for
+from hpcinstall.components.conda import check_conda
 from hpcinstall.components.cuda import find_cuda
 from hpcinstall.components.libraries import find_library
 from hpcinstall.components.model import Stack
 from hpcinstall.components.providers import Surroundings
-from hpcinstall.findings import Finding
+from hpcinstall.components.root_variables import check_root_variables
 from hpcinstall.modules.model import split_path
 
 # Some sites keep LD_LIBRARY_PATH out of their modules, and Cray has one of its own.
-_LIBRARY_PATHS = ("LD_LIBRARY_PATH", "CRAY_LD_LIBRARY_PATH", "LIBRARY_PATH")
+_LIBRARY_PATHS = ("LD_LIBRARY_PATH", "CRAY_LD_LIBRARY_PATH", "LIBRARY_PATH", "LD_RUN_PATH")
+_SYSTEM_RUNTIME = r"c|stdc\+\+|gcc_s"
 
 
-def find_stack(around: Surroundings) -> Stack:
-    found = {name: (find_cuda if name == "cuda" else find_library)(entry, around) for name, entry in catalog().items()}
-    found.update({language: find_compiler(language, around) for language in compiler_table().variables})
+def find_stack(around: Surroundings, read_by_project: Collection[str] = ()) -> Stack:
+    searches = {name: (find_cuda if name == "cuda" else find_library)(e, around) for name, e in catalog().items()}
+    components = {name: search.candidates[0] for name, search in searches.items() if search.candidates}
+    compilers = {name: found for name in compiler_table().variables if (found := find_compiler(name, around))}
+    components.update(compilers)
+    if mpi := components.get("mpi"):
+        components["mpi"] = replace(mpi, programs=mpi_wrappers_for(mpi, compilers, around))
+        searches["mpi"] = replace(searches["mpi"], candidates=(components["mpi"], *searches["mpi"].candidates[1:]))
+    prefixes = _module_prefixes(around)
     return Stack(
-        components={name: component for name, component in found.items() if component},
-        module_prefixes=_module_prefixes(around),
-        runtime_dirs=_runtime_dirs(around),
-        findings=tuple(
-            Finding(
-                "bad-root-variable",
-                "warning",
-                f"{variable} is set to {around.env[variable]}, which is no program here",
-                f"unset {variable}, or load the module that has it",
-            )
-            for language, variable in compiler_table().variables.items()
-            if around.env.get(variable, "").strip() and not found[language]
-        ),
+        components=components,
+        searches=searches,
+        cuda_host=find_cuda_host(compilers.get("cxx"), around) if "cuda" in components else None,
+        module_prefixes=prefixes,
+        runtime_dirs=_runtime_dirs(prefixes, around),
+        problems=(*check_root_variables(components, read_by_project, around), *check_conda(components, around)),
     )
 
 
 def _module_prefixes(around: Surroundings) -> tuple[str, ...]:
     disk = around.disk
-    prefixes = (prefix for module in reversed(around.modules) for prefix in around.module_provider(module).prefixes)
-    return tuple(p for p in dict.fromkeys(prefixes) if disk.library_dirs(p) or disk.include_dirs(p))
+    prefixes = dict.fromkeys(prefix for provider in around.module_providers.values() for prefix in provider.prefixes)
+    return tuple(p for p in prefixes if disk.library_dirs(p) or disk.include_dirs(p) or disk.glob(p, "share/cmake*"))
 
 
-def _runtime_dirs(around: Surroundings) -> tuple[str, ...]:
+def _runtime_dirs(module_prefixes: Sequence[str], around: Surroundings) -> tuple[str, ...]:
+    disk = around.disk
     searched = [entry for name in _LIBRARY_PATHS for entry in split_path(around.env.get(name))]
     # Some modules only name the folder, as in TACC_HDF5_LIB, and leave the rest to the user.
-    named = (d for module in reversed(around.modules) for d in around.module_provider(module).directories)
-    listed = around.not_system([*searched, *(d for d in named if os.path.basename(d) in ("lib", "lib64"))])
+    directories = (folder for provider in around.module_providers.values() for folder in provider.directories)
+    named = [folder for folder in directories if os.path.basename(folder) in ("lib", "lib64")]
+    # Others name only the prefix. One that brings a runtime of its own, as conda's do, would hide the compiler's.
+    implied = [folder for prefix in module_prefixes for folder in disk.library_dirs(prefix) if disk.libraries(folder)]
+    implied = [folder for folder in implied if not disk.find_library(folder, _SYSTEM_RUNTIME)]
+    folders: dict[str, str] = {}  # lib64 is often a link to lib
+    for folder in around.not_system([*searched, *named, *implied]):
+        folders.setdefault(os.path.realpath(folder), folder)
     # The driver must be the node's own, so a directory with a copy of it is never fixed in an RPATH.
-    return tuple(d for d in listed if around.disk.names(d) and "libcuda.so.1" not in around.disk.names(d))
+    return tuple(
+        folder for folder in folders.values() if disk.names(folder) and "libcuda.so.1" not in disk.names(folder)
+    )

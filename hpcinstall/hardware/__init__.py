@@ -1,1 +1,1 @@
-"""Detect the machine's GPUs."""
+"""This machine's GPUs and storage, and what GPUs' names mean."""

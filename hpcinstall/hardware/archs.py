@@ -1,8 +1,9 @@
-"""GPU architectures as nvcc names them: 80, 90, 90a, 100f."""
+"""GPU architectures as nvcc names them (80, 90, 90a, 100f), and as AMD does (gfx90a)."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 
 def parse_archs(text: str) -> tuple[str, ...]:
@@ -10,10 +11,25 @@ def parse_archs(text: str) -> tuple[str, ...]:
     archs = []
     for word in re.split(r"[,;\s]+", text.strip(",; ")):
         match = re.fullmatch(r"(?:sm_?|compute_)?([1-9]\d?)\.?(\d[af]?)(?:-real)?", word.lower(), re.ASCII)
-        if not match:
-            raise ValueError(f"{word!r} is no GPU architecture; give compute capabilities, such as 80,90")
-        archs.append(match[1] + match[2])
+        if not (match or re.fullmatch(r"gfx[\da-f]{3,4}", word.lower(), re.ASCII)):
+            raise ValueError(f"{word!r} is no GPU architecture; give compute capabilities such as 80,90, or gfx90a")
+        archs.append(match[1] + match[2] if match else word.lower())
+    if len(set(map(is_amd, archs))) > 1:
+        raise ValueError("one build cannot be for both NVIDIA's and AMD's GPUs")
     return tuple(dict.fromkeys(archs))
+
+
+def is_amd(arch: str) -> bool:
+    return arch.startswith("gfx")
+
+
+def arch_name(arch: str) -> str:
+    return arch if is_amd(arch) else f"sm_{arch}"
+
+
+def best_code_for(gpu: str, buildable: Collection[str]) -> str | None:
+    """What a toolkit should build for a GPU. One from before that GPU may still have code that runs on it."""
+    return max((code for code in buildable if runs_on(code, gpu)), key=arch_number, default=None)
 
 
 def arch_number(arch: str) -> int:

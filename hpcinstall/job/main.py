@@ -15,6 +15,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from hpcinstall.findings import Finding, FindingError, finding_for_os_error, has_error, overruled, worst_first
+from hpcinstall.hardware.fit import ToolkitReach
 
 
 def main() -> None:
@@ -40,7 +41,8 @@ def _run_step(a: argparse.Namespace) -> Sequence[Finding]:
     if a.step == "check-node":
         return node.check_node(a.node, a.prefix, a.paths)
     if a.step == "detect-gpu":
-        seen = node.choose_gpu_archs(a.node, a.archs, os.environ)
+        toolkit = ToolkitReach(a.toolkit, tuple(a.can_build), a.oldest_driver)
+        seen = node.choose_gpu_archs(a.node, a.archs, os.environ, toolkit)
         print(f"{a.node}: {seen.description or 'no GPU'}; building for {', '.join(seen.archs)}", file=sys.stderr)
         print("gpu", json.dumps(seen.description))
         print("gpu_archs", ",".join(seen.archs))
@@ -91,7 +93,10 @@ def _parser() -> argparse.ArgumentParser:
         return step
 
     add("check-node", ["--ignore"], node=str, prefix=Path).add_argument("paths", nargs="+")
-    add("detect-gpu", node=str, archs=archs)
+    detect = add("detect-gpu", ["--ignore"], node=str, archs=archs)
+    detect.add_argument("--toolkit", default="?")
+    detect.add_argument("--can-build", type=archs, default=[])
+    detect.add_argument("--oldest-driver")
     add("lock", lock=Path, node=str, pid=int)
     add("copy-source", ["--skip"], source=Path, copy=Path)
     add("prepare", ["--skip"], source=Path, build=Path, prefix=Path, toolchain=Path, toolchain_copy=Path)

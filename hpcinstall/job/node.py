@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hpcinstall.files import why_not_writable
-from hpcinstall.findings import Finding, refusal
-from hpcinstall.hardware.archs import arch_number, runs_on
-from hpcinstall.hardware.gpu import NoGpuError, detect_gpus
+from hpcinstall.findings import Finding, finding_for_os_error, refusal
+from hpcinstall.hardware.archs import arch_number, best_code_for, runs_on
+from hpcinstall.hardware.fit import ToolkitReach, needs_older_toolkit, old_driver_message, unbuildable_message
+from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,14 @@ def check_node(node: str, prefix: Path, paths: Sequence[str]) -> list[Finding]:
                 "use modules and directories on a file system that the nodes share, and plan again",
             )
         )
-    if reason := why_not_writable(prefix):
-        message = f"{node} cannot write to the prefix {prefix}\n{reason}"
-        findings.append(
-            Finding("not-writable", "error", message, "plan again with a --prefix that the nodes can write to")
-        )
+    if error := why_not_writable(prefix):
+        message = f"{node} cannot write to the prefix {prefix}\n{error.filename}: {error.strerror}"
+        finding_id = "disk-full" if finding_for_os_error(error).id == "disk-full" else "not-writable"
+        findings.append(Finding(finding_id, "error", message, "plan again with a --prefix that the nodes can write to"))
     return findings
 
 
-def choose_gpu_archs(node: str, given: Sequence[str], env: Mapping[str, str]) -> GpuChoice:
+def choose_gpu_archs(node: str, given: Sequence[str], env: Mapping[str, str], toolkit: ToolkitReach) -> GpuChoice:
     """Those of --gpu-arch, else the node's. There is no stock list to fall back on."""
     try:
         gpus = detect_gpus(env)
@@ -61,4 +61,19 @@ def choose_gpu_archs(node: str, given: Sequence[str], env: Mapping[str, str]) ->
         )
         for gpu in unserved
     ]
-    return GpuChoice(given or sorted({gpu.arch for gpu in gpus}, key=arch_number), "; ".join(map(str, gpus)), warnings)
+    own = sorted({best_code_for(gpu.arch, toolkit.gpu_archs) or gpu.arch for gpu in gpus}, key=arch_number)
+    misfits = _misfits(node, [gpu for gpu in gpus if gpu not in unserved], toolkit)
+    return GpuChoice(given or own, "; ".join(map(str, gpus)), [*misfits, *warnings])
+
+
+def _misfits(node: str, gpus: Sequence[Gpu], toolkit: ToolkitReach) -> Iterator[Finding]:
+    """What the login node could not tell, said before the build and not after it."""
+    for gpu in gpus:
+        if toolkit.gpu_archs and not best_code_for(gpu.arch, toolkit.gpu_archs):
+            message = unbuildable_message(toolkit, f"the {gpu.name} of {node} (sm_{gpu.arch})")
+            age = "an older" if needs_older_toolkit(gpu.arch, toolkit) else "a newer"
+            fix = f"plan again with --gpu-arch {gpu.arch}, to be told of {age} CUDA module that can"
+            yield Finding("arch-unsupported", "error", message, fix)
+    if driver := next((gpu.driver for gpu in gpus if toolkit.is_too_new_for(gpu.driver)), None):
+        fix = "load an older CUDA (`module avail cuda` lists them), and plan again"
+        yield Finding("driver-too-old", "error", old_driver_message(toolkit, driver, node), fix)

@@ -9,6 +9,11 @@ from typing import Literal, Optional
 # Why a module is loaded. Only "user" makes it a request.
 Reason = Literal["user", "dependency", "sticky", "site-default"]
 
+_CATEGORIES = (
+    *("apps", "compiler", "compilers", "dev", "devel", "development", "gpu", "lang", "lib", "libraries", "libs"),
+    *("math", "numlib", "system", "toolchain", "toolkits", "tools", "utils"),
+)
+
 
 @dataclass(frozen=True)
 class ModuleSystem:
@@ -49,3 +54,9 @@ def split_path(value: str | None) -> list[str]:
 def is_named(loaded_name: str, typed_name: str) -> bool:
     """Whether `module load typed_name` could have given this module."""
     return f"{loaded_name}/".startswith(typed_name.rstrip("/") + "/")
+
+
+def package_of(name: str) -> str:
+    """What a module is of: cudnn for cudnn/cuda-11.2_8.1, and for libs/cudnn/8.2, where a category comes first."""
+    first, *rest = name.split("/")
+    return rest[0] if rest and first.lower() in _CATEGORIES else first

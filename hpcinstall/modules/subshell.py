@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 
@@ -10,22 +11,37 @@ from hpcinstall.modules.model import ModuleSystem, is_named, split_path
 from hpcinstall.modules.state import read_module_state
 from hpcinstall.process import run
 
-# "$1" is the module, and the rest is the module system's command. Standard output is kept for `env`.
-_LOAD = 'code=$("${@:2}" bash load "$1") && eval "$code" >&2 && /usr/bin/env -0'
+# The arguments are the module system's whole command line. Standard output is kept for `env`.
+_EVALUATE = 'code=$("$@") && eval "$code" >&2 && /usr/bin/env -0'
 _SET_BY_BASH = ("_", "SHLVL", "PWD", "OLDPWD")
 
 
 def try_load(system: ModuleSystem, name: str, env: Mapping[str, str]) -> tuple[dict[str, str] | None, str]:
     """The environment after `module load name`, or None; and what the module system said."""
+    after, said = try_command(system, ["load", name], env)
+    # The status alone does not tell: Lmod exits 0 for a modulefile that calls `break`.
+    loaded = split_path((after or {}).get("LOADEDMODULES"))
+    changed = loaded != split_path(env.get("LOADEDMODULES"))
+    return (after if changed or any(is_named(module, name) for module in loaded) else None), said
+
+
+def try_command(
+    system: ModuleSystem, arguments: Sequence[str], env: Mapping[str, str]
+) -> tuple[dict[str, str] | None, str]:
+    """The same for any `module ARGUMENT...`."""
     # -p keeps bash from reading BASH_ENV, which would start the module system anew.
-    outcome = run(["/bin/bash", "-p", "-c", _LOAD, "bash", name, *system.command], env)
+    outcome = run(["/bin/bash", "-p", "-c", _EVALUATE, "bash", *system.command, "bash", *arguments], env)
     pairs = (entry.partition("=") for entry in outcome.stdout.split("\0"))
     after = {variable: value for variable, _, value in pairs if variable and variable not in _SET_BY_BASH}
-    # The status alone does not tell: Lmod exits 0 for a modulefile that calls `break`.
-    loaded = split_path(after.get("LOADEDMODULES"))
-    changed = loaded != split_path(env.get("LOADEDMODULES"))
-    worked = outcome.ok and (changed or any(is_named(module, name) for module in loaded))
-    return (after if worked else None), outcome.stderr
+    return (after if outcome.ok else None), outcome.stderr
+
+
+def available_modules(system: ModuleSystem, env: Mapping[str, str]) -> list[str]:
+    """Those that could be loaded now. This takes seconds on a large tree, so it is only for mending a failure."""
+    listing = run([*system.command, "bash", "-t", "avail"], {**env, "LMOD_REDIRECT": "no"}, timeout=30).stderr
+    # Folders end in a colon or a slash. Marks such as (default) or <L> follow a name.
+    names = (re.match(r"[^\s(<]*", line) for line in re.sub(r"\x1b\[[\d;]*m", "", listing).splitlines())
+    return list(dict.fromkeys(name[0] for name in names if name and re.fullmatch(r"\w.*[^:/]", name[0])))
 
 
 def load_modules(names: Sequence[str], env: Mapping[str, str]) -> Mapping[str, str]:

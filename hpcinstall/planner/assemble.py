@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Optional
 
 from hpcinstall import __version__
-from hpcinstall.components.layout import is_system_dir
+from hpcinstall.components.catalog import catalog
+from hpcinstall.components.layout import is_system_dir, library_stem
 from hpcinstall.components.model import BuildTools, Component
 from hpcinstall.findings import Finding, overruled, refusal, worst_first
-from hpcinstall.hardware.archs import parse_archs
+from hpcinstall.hardware.gpu import Gpu
+from hpcinstall.planner.aim import TargetGpu, named_gpus, take_aim
+from hpcinstall.planner.build import Build, decide
 from hpcinstall.planner.carried import before_modules, carried
-from hpcinstall.planner.checks import check_modules, check_source, check_text, check_tools
+from hpcinstall.planner.checks import check_build
+from hpcinstall.planner.checks.gpus import toolkit_reach
+from hpcinstall.planner.checks.limits import check_limits
+from hpcinstall.planner.checks.source import check_can_be_planned
+from hpcinstall.planner.checks.text import check_text
 from hpcinstall.planner.environment import build_environment
-from hpcinstall.planner.features import choose_features
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.locations import cache_dir, data_dir, digest, state_dir
 from hpcinstall.planner.plan import FORMAT, CMakeBuild, Plan
@@ -49,29 +54,26 @@ class Facts:
     plan_id: str  # new each time: it tells this plan's jobs from any other's
     umask: int
     cpus: int  # that this process may use
+    local_gpus: Sequence[Gpu] = ()  # for a build in place
 
 
 def make_plan(facts: Facts, options: Options) -> Plan:
-    survey, source, env = facts.survey, facts.source, facts.survey.env
-    components = survey.stack.components
-    gpu_archs = _gpu_archs(options)
+    source, env = facts.source, facts.survey.env
     named = named_partitions(options.job.partition, facts.partitions) if facts.partitions is not None else []
+    build = decide(facts.survey, options, source, take_aim(facts.survey, options, named))
+    survey, choice, enabled = build.survey, build.choice, build.enabled
+    components = survey.stack.components
+    job, targets, job_findings = _job(facts, build, named)
 
-    choice = choose_features(source, components, options, gpu_archs, named)
-    enabled = {name for name, feature in choice.features.items() if feature.enabled}
-    left_out = choice.features.keys() - enabled
-    is_gpu_build = "cuda" in enabled
-    job, job_findings = _job(facts, options, named, is_gpu_build, detects_gpu=is_gpu_build and not gpu_archs)
-
-    environment = build_environment(survey, options, source, choice.features)
+    environment = build_environment(build)
     from_shell = carried(survey, options, source.reads_environment)
     from_shell = {name: value for name, value in from_shell.items() if name not in environment.variables}
     prefix = options.prefix or os.path.join(data_dir(env), "software", source.name, source.version or "unversioned")
-    cmake = _cmake_build(facts, options, choice.defines, is_gpu_build)
+    cmake = _cmake_build(facts, options, choice.defines, build.toolkit == "cuda")
     # A stale CMake cache silently wins, so any change of these gets a work directory of its own.
     configuration = digest(cmake, prefix, survey.modules.names, components, environment, from_shell)
     # A library that is merely at hand binds no build: the project may have found another, or none.
-    binding = {n: c for n, c in components.items() if n in enabled or (c.requested and n not in left_out)}
+    binding = {name: found for name, found in build.offered.items() if name in enabled or found.requested}
 
     plan = Plan(
         format=FORMAT,
@@ -92,54 +94,54 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         features=choice.features,
         environment=environment,
         cmake=cmake,
-        gpu_archs=gpu_archs if is_gpu_build else (),
-        required_paths=_required_paths(facts, enabled, environment.links_prefix),
+        gpu_archs=build.gpu_archs,
+        toolkit=toolkit_reach(build) if build.toolkit == "cuda" else None,
+        required_paths=_required_paths(facts, build, environment.links_prefix),
         expected_libraries=_expected_libraries(binding),
         until=options.until,
         ignore=options.ignore,
         findings=(),
     )
     findings = [
-        *survey.stack.findings,
-        *choice.findings,
-        *check_tools(source, facts.tools, components),
-        *check_source(source),
-        *check_modules(survey.modules),
+        *check_build(build, environment, facts.tools, targets),
+        *check_can_be_planned(source),
         *job_findings,
+        *check_text(plan),
     ]
-    return replace(plan, findings=worst_first([*overruled(findings, options.ignore), *check_text(plan)]))
-
-
-def _gpu_archs(options: Options) -> tuple[str, ...]:
-    """From --gpu-arch, or from CMake's own way to say it."""
-    listed = options.defined.get("CMAKE_CUDA_ARCHITECTURES") or options.environment.get("CUDAARCHS")
-    if listed and not options.gpu_archs:
-        with suppress(ValueError):  # "native" and "all" name none
-            return parse_archs(listed.replace("-virtual", ""))
-    return options.gpu_archs
+    return replace(plan, findings=worst_first(overruled(findings, options.ignore)))
 
 
 def _job(
-    facts: Facts, options: Options, named: Sequence[Partition], is_gpu_build: bool, detects_gpu: bool
-) -> tuple[JobRequest | None, list[Finding]]:
+    facts: Facts, build: Build, named: Sequence[Partition]
+) -> tuple[JobRequest | None, list[TargetGpu], list[Finding]]:
+    """What is asked of Slurm, the GPUs that the build could then get, and what is wrong."""
+    options, wants_gpu = build.options, build.toolkit is not None
     if facts.partitions is None:
-        for_slurm = [f"--{option}" for option in options.job.options() if option != "cpus-per-task"]
-        if for_slurm and not options.local:
-            raise refusal(
-                "slurm-unreachable",
-                f"{for_slurm[0]} is for Slurm, and there is none here\nsbatch is not on PATH, or knows no cluster",
-                "run this on a login node (some sites need `module load slurm`), or add --local",
-            )
-        if not options.local:
-            return None, [Finding("no-slurm", "note", "there is no Slurm here, so the build runs on this machine")]
-        return None, [Finding("no-slurm", "note", f"{option} does nothing with --local") for option in for_slurm]
-    targets = named or [default_partition(facts.partitions, is_gpu_build)]
-    request = job_request(options.job, facts.site.job, targets, is_gpu_build)
-    warnings = list(detection_warnings(options.job, targets, facts.partitions)) if detects_gpu else []
-    return replace(request, job_name=f"hpcinstall-{facts.source.name}-{facts.plan_id}"), warnings
+        gpus = [TargetGpu(gpu.arch, f"this machine's {gpu.name}", driver=gpu.driver) for gpu in facts.local_gpus]
+        return None, gpus, _without_slurm(options)
+    targets = named or [default_partition(facts.partitions, wants_gpu)]
+    request = job_request(options.job, facts.site.job, targets, wants_gpu)
+    findings = list(check_limits(request, targets, facts.partitions))
+    if wants_gpu and not build.gpu_archs:
+        findings += detection_warnings(options.job, targets, facts.partitions)
+    job_name = f"hpcinstall-{facts.source.name}-{facts.plan_id}"
+    return replace(request, job_name=job_name), named_gpus(request, targets), findings
 
 
-def _cmake_build(facts: Facts, options: Options, switches: Mapping[str, str], is_gpu_build: bool) -> CMakeBuild:
+def _without_slurm(options: Options) -> list[Finding]:
+    for_slurm = [f"--{option}" for option in options.job.options() if option != "cpus-per-task"]
+    if for_slurm and not options.local:
+        raise refusal(
+            "slurm-unreachable",
+            f"{for_slurm[0]} is for Slurm, and there is none here\nsbatch is not on PATH, or knows no cluster",
+            "run this on a login node (some sites need `module load slurm`), or add --local",
+        )
+    if not options.local:
+        return [Finding("no-slurm", "note", "there is no Slurm here, so the build runs on this machine")]
+    return [Finding("no-slurm", "note", f"{option} does nothing with --local") for option in for_slurm]
+
+
+def _cmake_build(facts: Facts, options: Options, switches: Mapping[str, str], is_cuda_build: bool) -> CMakeBuild:
     source, tools = facts.source, facts.tools
     ours = {name: value for name, value in {**_USUAL_DEFINES, **switches}.items() if name not in options.defined}
     users = {key: value for key, value in options.defines.items() if key.partition(":")[0] not in _HANDLED_DEFINES}
@@ -153,16 +155,16 @@ def _cmake_build(facts: Facts, options: Options, switches: Mapping[str, str], is
         subdir=source.subdir,
         from_copy=source.writes_into_itself and not source.reaches_outside,
         defines={**ours, **users},
-        force_gpu_archs=is_gpu_build and ignores_archs,
+        force_gpu_archs=is_cuda_build and ignores_archs,
     )
 
 
-def _required_paths(facts: Facts, enabled: set[str], links_prefix: str | None) -> tuple[str, ...]:
+def _required_paths(facts: Facts, build: Build, links_prefix: str | None) -> tuple[str, ...]:
     """What must be on the node. Without a loaded library there, a build would take the system's in silence."""
     source = facts.source
     paths = [os.path.normpath(f"{source.root}/{source.subdir}/CMakeLists.txt"), facts.tools.cmake, links_prefix]
-    for name, found in facts.survey.stack.components.items():
-        if name in enabled or name in source.languages:
+    for name, found in build.offered.items():
+        if name in build.enabled or name in source.languages:
             paths += [*found.libraries, *found.include_dirs, *(found.programs.get(p) for p in ("nvcc", "compiler"))]
     return tuple(dict.fromkeys(filter(None, paths)))
 
@@ -171,9 +173,8 @@ def _expected_libraries(components: Mapping[str, Component]) -> dict[str, str]:
     expected = {}
     for name, found in components.items():
         folders = [folder for folder in found.library_dirs if not is_system_dir(folder)]
-        if folders and found.origin != "system":
+        if folders and found.origin != "system" and name in catalog():
             expected.update(dict.fromkeys(variable_table().library_names.get(name, ()), ":".join(folders)))
-            for library in found.libraries[1:]:  # a companion may come from anywhere
-                folder, file = os.path.split(library)
-                expected[file.removeprefix("lib").partition(".")[0]] = folder
+            # A layer above or below it may come from anywhere.
+            expected.update({library_stem(library): os.path.dirname(library) for library in found.libraries})
     return expected

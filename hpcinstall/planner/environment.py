@@ -3,58 +3,59 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from hpcinstall.components.catalog import catalog
-from hpcinstall.components.layout import is_system_dir
+from hpcinstall.components.layout import is_system_dir, prefix_of
 from hpcinstall.components.model import Component
 from hpcinstall.modules.model import split_path
-from hpcinstall.planner.inputs import Options, Survey
+from hpcinstall.planner.build import Build
 from hpcinstall.planner.locations import data_dir, digest
-from hpcinstall.planner.plan import BuildEnvironment, Feature
-from hpcinstall.planner.table import Spellings, variable_table
-from hpcinstall.source.model import Source
+from hpcinstall.planner.plan import BuildEnvironment
+from hpcinstall.planner.table import ComponentSpellings, Spellings, variable_table
+
+# CMake 4 refuses a project that declares an older version, unless told to read it as this one.
+POLICY_FLOOR = {"CMAKE_POLICY_VERSION_MINIMUM": "3.5"}
 
 
-def build_environment(
-    survey: Survey, options: Options, source: Source | None = None, features: Mapping[str, Feature] | None = None
-) -> BuildEnvironment:
-    """`source` and `features` are None where no project is known."""
-    off = {*options.without, *(name for name, feature in (features or {}).items() if not feature.enabled)}
-    components = {name: found for name, found in survey.stack.components.items() if name not in off}
-    given = {**options.environment, **options.defined}
-    variables, cmake_variables = _variables(components, given, survey.env)
-    for demand, presets in variable_table().withheld_if_set.items():
-        if demand in given or (source and demand in source.sets_variables):
-            variables = {name: value for name, value in variables.items() if name not in presets}
-            cmake_variables = {name: value for name, value in cmake_variables.items() if name not in presets}
-
-    libraries = _libraries_to_put_forward(components, features)
-    links = {name: file for found in libraries for name, file in found.missing_links.items()}
+def build_environment(build: Build) -> BuildEnvironment:
+    survey, components = build.survey, build.offered
+    libraries = _libraries_to_put_forward(build)
+    links = {f"lib/{name}": file for found in libraries.values() for name, file in found.missing_links.items()}
+    has_library_links = bool(links)
+    links.update({f"{name}/{path}": to for name, found in libraries.items() for path, to in found.usual_layout.items()})
     links_prefix = f"{data_dir(survey.env)}/links/{digest(links)}" if links else None
-    own_dirs = _not_system(folder for found in libraries for folder in found.library_dirs)
-    link_dirs = own_dirs + ([f"{links_prefix}/lib"] if links else [])
+    variables, cmake_variables = _variables(build, links_prefix)
+
+    own_dirs = _not_system(folder for found in libraries.values() for folder in found.library_dirs)
+    link_dirs = own_dirs + ([f"{links_prefix}/lib"] if has_library_links else [])
     # The compiler's runtime comes first: a library's folder may hold an older libstdc++.
     runtimes = [folder for name, found in components.items() if name not in catalog() for folder in found.library_dirs]
     rpath = _not_system([*runtimes, *own_dirs, *survey.stack.runtime_dirs])
 
-    prefixes = [*(found.root for found in libraries), *filter(None, [links_prefix]), *survey.stack.module_prefixes]
+    # A library may lie in two prefixes, as CUDA does with the HPC SDK's math_libs.
+    roots = [root for found in libraries.values() for root in (found.root, *map(prefix_of, found.library_dirs))]
+    torch = [survey.stack.torch.root] if survey.stack.torch and uses_pythons_torch(build) else []
     additions = {
-        "PATH": [f"{found.root}/bin" for found in libraries if found.programs],
-        "CMAKE_PREFIX_PATH": prefixes,
-        "CPATH": [folder for found in libraries for folder in found.include_dirs],
-        "LIBRARY_PATH": link_dirs + [folder for found in libraries for folder in found.stub_dirs],
+        "PATH": [
+            os.path.dirname(program) for found in libraries.values() for program in [*found.programs.values()][:1]
+        ],
+        "CMAKE_PREFIX_PATH": [*roots, *[links_prefix or ""] * has_library_links, *survey.stack.module_prefixes, *torch],
+        "CPATH": [folder for found in libraries.values() for folder in found.include_dirs],
+        "LIBRARY_PATH": link_dirs + [folder for found in libraries.values() for folder in found.stub_dirs],
         "LD_RUN_PATH": rpath,  # for a link that CMake does not drive
     }
     for name, folders in additions.items():
         if first := _not_system(folders):
             variables[name] = ":".join(dict.fromkeys(first + split_path(survey.env.get(name))))
+    if build.source and build.source.dropped_by_cmake_4:
+        variables.update({name: build.options.given.get(name, value) for name, value in POLICY_FLOOR.items()})
 
     return BuildEnvironment(
         variables=variables,
         cmake_variables=cmake_variables,
-        users_toolchain=_users_toolchain({**survey.env, **given}, source),
+        users_toolchain=_users_toolchain(build),
         link_dirs=tuple(link_dirs),
         rpath=tuple(rpath),
         links_prefix=links_prefix,
@@ -62,66 +63,83 @@ def build_environment(
     )
 
 
-def _users_toolchain(variables: Mapping[str, str], source: Source | None) -> str | None:
+def uses_pythons_torch(build: Build) -> bool:
+    """Whether the project needs PyTorch, and the user has not pointed it to a libtorch of their own."""
+    variables, torch = {**build.survey.env, **build.options.given}, build.survey.stack.torch
+    paths = [path for name in ("Torch_DIR", "Torch_ROOT") for path in split_path(variables.get(name))]
+    paths += [path for path in split_path(variables.get("CMAKE_PREFIX_PATH")) if "torch" in path.lower()]
+    is_elsewhere = build.demands("torch", "package") and any(not torch or torch.root not in path for path in paths)
+    return bool(build.demands("torch")) and not is_elsewhere
+
+
+def is_after_env_command(variables: Mapping[str, str]) -> bool:
+    """Whether this shell holds the exports of `hpcinstall env`."""
+    return variables.get("CMAKE_TOOLCHAIN_FILE", "").startswith(data_dir(variables))
+
+
+def _users_toolchain(build: Build) -> str | None:
+    variables, source = {**build.survey.env, **build.options.given}, build.source
     toolchain = variables.get("CMAKE_TOOLCHAIN_FILE")
-    # One that `hpcinstall env` left in this shell is out of date, not the user's.
-    if not toolchain or toolchain.startswith(data_dir(variables)):
+    if not toolchain or is_after_env_command(variables):  # that one is out of date, not the user's
         return None
     return os.path.normpath(os.path.join(source.root, source.subdir, toolchain)) if source else toolchain
 
 
-def _libraries_to_put_forward(
-    components: Mapping[str, Component], features: Mapping[str, Feature] | None
-) -> list[Component]:
-    """What the system has apart, as in /usr/local/cuda, comes last, and only if the project uses it."""
-    libraries = {name: found for name, found in components.items() if name in catalog()}
-    from_system = [
-        found
-        for name, found in libraries.items()
-        if found.origin == "system" and not is_system_dir(found.root) and (features is None or name in features)
-    ]
-    return [found for found in libraries.values() if found.origin != "system"] + from_system
+def _libraries_to_put_forward(build: Build) -> dict[str, Component]:
+    """What the user did not set up for the build comes last, and only if the project uses it."""
+
+    def is_needed(name: str, found: Component) -> bool:
+        if found.origin == "python":
+            return name in build.used
+        is_apart = not is_system_dir(found.root) and not catalog()[name].system_needs_no_help
+        return is_apart and (not build.source or name in build.choice.features)
+
+    libraries = {name: found for name, found in build.offered.items() if name in catalog()}
+    set_up = {name: found for name, found in libraries.items() if found.origin in ("module", "environment")}
+    return {**set_up, **{n: found for n, found in libraries.items() if n not in set_up and is_needed(n, found)}}
 
 
-def _variables(
-    components: Mapping[str, Component], given: Mapping[str, str], env: Mapping[str, str]
-) -> tuple[dict[str, str], dict[str, str]]:
+def _variables(build: Build, links_prefix: str | None) -> tuple[dict[str, str], dict[str, str]]:
     """Those of the environment, and CMake's. What the user gave wins in both, as either may beat the other."""
-    environment, cmake = _spell(components)
-    cxx = components.get("cxx")
-    host_compiler = given.get("CMAKE_CUDA_HOST_COMPILER") or env.get("CUDAHOSTCXX")
-    if cxx and cxx.vendor in variable_table().cuda_host_vendors and "arguments" not in cxx.programs:
-        host_compiler = host_compiler or cxx.programs["compiler"]
-    if "cuda" in components and host_compiler:
-        environment["CUDAHOSTCXX"] = host_compiler
+    environment: dict[str, str] = {}
+    cmake: dict[str, str] = {}
+    forward = _libraries_to_put_forward(build)
+    for name, found in build.offered.items():
+        facts = _facts(found)
+        facts["usual_root"] = f"{links_prefix}/{name}" if found.usual_layout and name in forward else found.root
+        facts["gpu_archs"] = ";".join(build.gpu_archs) if name == build.toolkit else ""
+        for spellings in _spellings(name, found):
+            environment.update(_fill({**spellings.both, **spellings.environment}, facts))
+            cmake.update(_fill({**spellings.both, **spellings.cmake}, facts))
+    if "cuda" in build.offered and (host := build.survey.stack.cuda_host):
+        environment["CUDAHOSTCXX"] = host.programs["compiler"]
+    given = build.options.given
     return (
-        {name: given.get(name, value) for name, value in environment.items()},
-        {name: given.get(name, value) for name, value in cmake.items()},
+        {name: given.get(name, value) for name, value in environment.items() if name not in build.withheld},
+        {name: given.get(name, value) for name, value in cmake.items() if name not in build.withheld},
     )
 
 
-def _spell(components: Mapping[str, Component]) -> tuple[dict[str, str], dict[str, str]]:
-    environment: dict[str, str] = {}
-    cmake: dict[str, str] = {}
-    for name, found in components.items():
-        general = variable_table().components[name]
-        for spellings in (general, general.vendors.get(found.vendor or "", Spellings())):
-            environment.update(_fill({**spellings.both, **spellings.environment}, found))
-            cmake.update(_fill({**spellings.both, **spellings.cmake}, found))
-    return environment, cmake
+def _spellings(name: str, found: Component) -> Iterator[Spellings]:
+    if not (found.origin == "system" and name in catalog() and catalog()[name].system_needs_no_help):
+        general = variable_table().components.get(name) or ComponentSpellings(both={f"{name.upper()}_ROOT": "{root}"})
+        yield from (general, general.vendors.get(found.vendor or "", Spellings()))
 
 
-def _fill(templates: Mapping[str, str], found: Component) -> dict[str, str]:
-    """Leaves out a variable whose fact this installation lacks, such as an MPI with no Fortran wrapper."""
-    facts = {
+def _facts(found: Component) -> dict[str, str]:
+    return {
         "root": found.root,
         "include_dir": "".join(found.include_dirs[:1]),
         "library_dir": "".join(found.library_dirs[:1]),
-        "libraries": ";".join(found.libraries),
-        "last_library": "".join(found.libraries[-1:]),
         "command": " ".join(found.programs[part] for part in ("compiler", "arguments") if part in found.programs),
+        **{name: ";".join(libraries) for name, libraries in found.link_lines.items()},
         **found.programs,
+        **found.traits,
     }
+
+
+def _fill(templates: Mapping[str, str], facts: Mapping[str, str]) -> dict[str, str]:
+    """Leaves out a variable whose fact this installation lacks, such as an MPI with no Fortran wrapper."""
     filled = {}
     for name, template in templates.items():
         with suppress(KeyError):

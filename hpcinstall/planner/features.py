@@ -6,14 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from hpcinstall.components.catalog import catalog
-from hpcinstall.components.model import Component
+from hpcinstall.components.model import Problem, Search, Stack, Swap
+from hpcinstall.finding_ids import FINDING_IDS
 from hpcinstall.findings import Finding
+from hpcinstall.planner.aim import Aim
 from hpcinstall.planner.inputs import Options
-from hpcinstall.planner.plan import Feature
-from hpcinstall.slurm.model import JobRequest, Partition
-from hpcinstall.source.model import Source, Switch, Use, cmake_truth
+from hpcinstall.planner.plan import TOOLKITS, Feature
+from hpcinstall.source.model import Guard, Source, Switch, Use, cmake_truth
 
 _ON_LINUX = {"UNIX": True, "WIN32": False, "APPLE": False, "MSVC": False, "TRUE": True, "FALSE": False}
+# Unset, unless the user gives them.
+_UNSET = dict.fromkeys(["CMAKE_CXX_STANDARD", "CMAKE_CUDA_STANDARD", "BLA_SIZEOF_INTEGER"], False)
+_PLACES_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -21,50 +25,47 @@ class FeatureChoice:
     features: dict[str, Feature]  # lacks those that the project decides for itself
     defines: dict[str, str]
     findings: tuple[Finding, ...]
+    values: dict[str, bool]  # of the CMake variables that are known
+
+    def reaches(self, guards: Sequence[Guard]) -> bool | None:
+        """Whether configuring gets past these conditions; None if that cannot be told."""
+        return _judge(guards, self.values)
 
 
-def choose_features(
-    source: Source,
-    components: Mapping[str, Component],
-    options: Options,
-    gpu_archs: Sequence[str],
-    named: Sequence[Partition] = (),
-) -> FeatureChoice:
-    """`named` are the partitions of -p."""
-    chooser = _Chooser(source, components, options)
-    features = chooser.choose(_gpu_target(options.job, gpu_archs, named))
-    return FeatureChoice(features, chooser.defines(features), tuple(chooser.findings(features)))
-
-
-def _gpu_target(given: JobRequest, gpu_archs: Sequence[str], named: Sequence[Partition]) -> str | None:
-    """How the user aimed at a GPU, if they did. That asks for the toolkit."""
-    if gpu_archs:
-        return "a GPU architecture is given"
-    if given.asks_for_gpu:
-        return "the job asks for a GPU"
-    nodes = [node for partition in named for node in partition.node_types]
-    # A partition for all kinds of work is no GPU partition, even if some of its nodes have one.
-    return f"{given.partition} is a GPU partition" if nodes and all(node.has_gpu for node in nodes) else None
+def choose_features(source: Source, stack: Stack, options: Options, aim: Aim) -> FeatureChoice:
+    chooser = _Chooser(source, stack, options)
+    features = chooser.choose(aim)
+    return FeatureChoice(
+        features, chooser.defines(features), tuple(chooser.findings(features)), chooser.values(features)
+    )
 
 
 class _Chooser:
-    def __init__(self, source: Source, components: Mapping[str, Component], options: Options) -> None:
+    def __init__(self, source: Source, stack: Stack, options: Options) -> None:
         self._source = source
-        self._components = components
+        self._components = stack.components
+        self._searches = stack.searches
         self._options = options
         self._given = {name: cmake_truth(value) for name, value in options.defined.items()}
 
-    def choose(self, gpu_target: str | None) -> dict[str, Feature]:
+    def choose(self, aim: Aim) -> dict[str, Feature]:
         features = {name: feature for name in catalog() if (feature := self._users_word(name))}
+        toolkit = self._toolkit(features, aim)
+        # Few projects can be built for both makers' GPUs at once.
+        for other in set(TOOLKITS) - {toolkit} - features.keys():
+            found = self._components.get(other)
+            if found and found.requested and self._is_usable(other) and not self._requirement(other, self._off(other)):
+                features[other] = self._feature(other, False, f"the build is for {catalog()[toolkit].title}")
         for name in catalog():
             found = self._components.get(name)
             if self._is_open(name, features) and self._is_usable(name) and found and found.requested:
                 features[name] = self._feature(name, True, f"{found.module} is loaded" if found.module else "given")
+        reason = aim.reason
         for name, found in self._components.items():
-            if name in catalog() and catalog()[name].needs == "cuda" and found.requested and name not in features:
-                gpu_target = gpu_target or f"{found.module or name} is a GPU library"
-        if "cuda" not in features and gpu_target and self._is_usable("cuda"):
-            features["cuda"] = self._feature("cuda", True, gpu_target)
+            if name in catalog() and catalog()[name].needs == toolkit and found.requested and name not in features:
+                reason = reason or f"{found.module or name} is a GPU library"
+        if toolkit not in features and reason and self._is_usable(toolkit):
+            features[toolkit] = self._feature(toolkit, True, reason)
         # A switch that is turned on can make another component required, so go on until nothing changes.
         while more := self._needed(features):
             features.update(more)
@@ -78,11 +79,11 @@ class _Chooser:
 
     def defines(self, features: Mapping[str, Feature]) -> dict[str, str]:
         defines = {}
-        values = self._values(features)
+        values = self.values(features)
         for name, feature in features.items():
             defines.update({switch.variable: "ON" if feature.enabled else "OFF" for switch in feature.switches})
             if not feature.enabled:
-                reachable = [use for use in self._uses(name) if _judge(use, values) is not False]
+                reachable = [use for use in self._uses(name) if _judge(use.guards, values) is not False]
                 # CMake refuses to disable a package that is REQUIRED.
                 packages = {use.package for use in reachable} - {use.package for use in reachable if use.required}
                 defines.update({f"CMAKE_DISABLE_FIND_PACKAGE_{p}": "ON" for p in sorted(filter(None, packages))})
@@ -95,15 +96,7 @@ class _Chooser:
             entry = catalog()[name]
             requirement = self._requirement(name, features)
             if feature.enabled and name not in self._components:
-                fix = f"load its module (`module avail {name}` lists them), or add -e {name.upper()}_ROOT=DIR"
-                can_do_without = name not in self._options.with_ and not self._requirement(name, self._off(name))
-                yield Finding(
-                    f"{name}-not-found",
-                    "error",
-                    f"{entry.title} is needed, and was not found\n{feature.reason}\n"
-                    "its files are in no loaded module, no search path and no system directory",
-                    f"{fix}; or add --without {name}" if can_do_without else fix,
-                )
+                yield self._not_found(name, feature)
             elif not feature.enabled and requirement:
                 yield Finding(
                     "feature-required",
@@ -112,6 +105,31 @@ class _Chooser:
                     f"{requirement.location} requires it, and it is off: {feature.reason}",
                     "drop that option, or turn off the part that needs it with -D NAME=OFF",
                 )
+
+    def _not_found(self, name: str, feature: Feature) -> Problem:
+        search = self._searches.get(name, Search())
+        places = [*search.looked_in[:_PLACES_SHOWN], *(["..."] if search.looked_in[_PLACES_SHOWN:] else [])]
+        lines = [f"{catalog()[name].title} is needed, and was not found", feature.reason, *search.near_misses[:3]]
+        fix = f"load its module (`module avail {name}` lists them), or add -e {name.upper()}_ROOT=DIR"
+        can_do_without = name not in self._options.with_ and not self._requirement(name, self._off(name))
+        return Problem(
+            f"{name}-not-found" if f"{name}-not-found" in FINDING_IDS else "dependency-not-found",
+            "error",
+            "\n".join([*lines, f"looked in: {', '.join(places)}"]),
+            f"{fix}; or add --without {name}" if can_do_without else fix,
+            swaps=(Swap(name),),
+        )
+
+    def _toolkit(self, decided: Mapping[str, Feature], aim: Aim) -> str:
+        """Whose GPUs a GPU build would be for: by the user's word, the target, and then what is loaded."""
+
+        def standing(name: str) -> tuple[bool, ...]:
+            found = self._components.get(name)
+            is_on = name in decided and decided[name].enabled
+            is_loaded = (bool(found and found.requested), bool(found and found.origin != "system"), bool(found))
+            return is_on, name not in decided, self._is_usable(name), aim.toolkit == name, *is_loaded
+
+        return max(TOOLKITS, key=standing)
 
     def _users_word(self, name: str) -> Feature | None:
         # A -D on one of several switches says nothing about the others, so they keep their defaults.
@@ -143,16 +161,16 @@ class _Chooser:
 
     def _is_usable(self, name: str) -> bool:
         own = {switch.variable for switch in self._source.switches}
-        values = {variable: value for variable, value in self._values({}).items() if variable not in own}
-        return bool(self._switches(name)) or any(_judge(use, values) is not False for use in self._uses(name))
+        values = {variable: value for variable, value in self.values({}).items() if variable not in own}
+        return bool(self._switches(name)) or any(_judge(use.guards, values) is not False for use in self._uses(name))
 
     def _requirement(self, name: str, features: Mapping[str, Feature]) -> Use | None:
-        values = self._values(features)
-        return next((use for use in self._uses(name) if use.required and _judge(use, values)), None)
+        values = self.values(features)
+        return next((use for use in self._uses(name) if use.required and _judge(use.guards, values)), None)
 
-    def _values(self, features: Mapping[str, Feature]) -> dict[str, bool]:
+    def values(self, features: Mapping[str, Feature]) -> dict[str, bool]:
         ours = {switch.variable: feature.enabled for feature in features.values() for switch in feature.switches}
-        return {**_ON_LINUX, **self._source.option_defaults, **ours, **self._given}
+        return {**_ON_LINUX, **_UNSET, **self._source.option_defaults, **ours, **self._given}
 
     def _off(self, name: str) -> dict[str, Feature]:
         return {name: self._feature(name, False, "")}
@@ -167,7 +185,6 @@ class _Chooser:
         return [use for use in self._source.uses if use.component == name]
 
 
-def _judge(use: Use, values: Mapping[str, bool]) -> bool | None:
-    """Whether configuring gets to this place; None if that cannot be told."""
-    holds = [values[g.variable] == g.wanted if g.variable and g.variable in values else None for g in use.guards]
+def _judge(guards: Sequence[Guard], values: Mapping[str, bool]) -> bool | None:
+    holds = [values[g.variable] == g.wanted if g.variable and g.variable in values else None for g in guards]
     return False if False in holds else None if None in holds else True

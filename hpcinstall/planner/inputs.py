@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Optional
 
-from hpcinstall.components.model import Stack
+from hpcinstall.components.model import Abilities, Stack
 from hpcinstall.modules.model import ModuleState
 from hpcinstall.slurm.model import JobRequest
 
@@ -35,6 +35,11 @@ class Options:
         """The -D values by bare name."""
         return {key.partition(":")[0]: value for key, value in self.defines.items()}
 
+    @property
+    def given(self) -> dict[str, str]:
+        """Both the -e and the -D values."""
+        return {**self.environment, **self.defined}
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -44,3 +49,4 @@ class Survey:
     modules: ModuleState
     stack: Stack
     read_by_modulefiles: frozenset[str] = frozenset()
+    abilities: Abilities = field(default_factory=Abilities)

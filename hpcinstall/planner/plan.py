@@ -7,11 +7,13 @@ from typing import Literal, Optional
 
 from hpcinstall.components.model import Component
 from hpcinstall.findings import Finding
+from hpcinstall.hardware.fit import ToolkitReach
 from hpcinstall.modules.model import ModuleSystem
 from hpcinstall.slurm.model import JobRequest
 from hpcinstall.source.model import Switch
 
 FORMAT = 1
+TOOLKITS = ("cuda", "rocm")
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,8 @@ class BuildEnvironment:
     users_toolchain: Optional[str]  # included by ours
     link_dirs: tuple[str, ...]
     rpath: tuple[str, ...]
-    links_prefix: Optional[str]  # its lib/ holds the links
-    links: dict[str, str]
+    links_prefix: Optional[str]
+    links: dict[str, str]  # by their paths below it
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Plan:
     environment: BuildEnvironment
     cmake: CMakeBuild
     gpu_archs: tuple[str, ...]  # empty: the node's
+    toolkit: Optional[ToolkitReach]  # of a CUDA build: the job holds the node's GPU against it
     required_paths: tuple[str, ...]
     expected_libraries: dict[str, str]  # NAME of libNAME.so -> the path of directories that it may come from
     until: Optional[Literal["configure"]]
@@ -80,5 +83,5 @@ class Plan:
         return [name for name, feature in self.features.items() if feature.enabled]
 
     @property
-    def is_gpu_build(self) -> bool:
+    def is_cuda_build(self) -> bool:
         return "cuda" in self.enabled_features

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from hpcinstall.findings import Finding, FindingError, refusal
 from hpcinstall.site.model import JobDefaults
+from hpcinstall.slurm.fitting import nodes_for
 from hpcinstall.slurm.model import JobRequest, NodeType, Partition, parse_minutes
 
 # Slurm's RealMemory defaults to 1 MB. A site that left it so does not schedule by memory.
@@ -55,11 +56,11 @@ def job_request(given: JobRequest, site: JobDefaults, targets: Sequence[Partitio
     """What the user gave, then the site's defaults, cut down to what the partition can give."""
     nodes = [node for partition in targets for node in partition.node_types]
     request = _with_gpu(given, site, nodes) if wants_gpu else given
-    nodes = [node for node in nodes if wants_gpu and node.has_gpu] or nodes
+    nodes = nodes_for(request, targets) or nodes
     cpus = given.cpus_per_task or max(1, min([site.cpus, *(node.cpus // 2 for node in nodes)]))
-    memory = min(
-        [cpus * site.memory_per_cpu_mb, *(node.memory_mb * min(cpus, node.cpus) // node.cpus for node in nodes)]
-    )
+    shares = (node.memory_mb * min(cpus, node.cpus) // node.cpus for node in nodes)
+    per_cpu = min([site.memory_per_cpu_mb, *filter(None, (partition.max_memory_per_cpu_mb for partition in targets))])
+    memory = min([cpus * per_cpu, *shares, *filter(None, (partition.max_memory_per_node_mb for partition in targets))])
     limit = min((partition.max_minutes for partition in targets if partition.max_minutes), default=None)
     too_long = limit is not None and (parse_minutes(site.time) or 0) > limit
     return replace(

@@ -32,9 +32,8 @@ class CarryRules:
 @dataclass(frozen=True)
 class VariableTable:
     components: dict[str, ComponentSpellings]
-    withheld_if_set: dict[str, tuple[str, ...]]
     library_names: dict[str, tuple[str, ...]]
-    cuda_host_vendors: tuple[str, ...]
+    cmake_only: str  # a verbose regular expression
     carry: CarryRules
 
 

@@ -1,15 +1,16 @@
 # Every spelling under which builds look for a component. `both` is set in the environment and as a CMake
-# variable: neither stands in for the other. In braces: root, include_dir, library_dir, libraries (a CMake
-# list), last_library, or the role of one of the component's programs.
+# variable: neither stands in for the other. In braces: root, usual_root (a folder of links, where the root is laid
+# out oddly), include_dir, library_dir, gpu_archs, one of the component's link lines as a CMake list, or one of its
+# programs or traits. A component with no row here gets NAME_ROOT.
 components:
   cuda:
     both:
-      CUDA_TOOLKIT_ROOT_DIR: "{root}" # FindCUDA reads only the CMake variable
-      CUDAToolkit_ROOT: "{root}"
-      CUDA_HOME: "{root}"
+      CUDA_TOOLKIT_ROOT_DIR: "{usual_root}" # FindCUDA reads only the CMake variable
+      CUDAToolkit_ROOT: "{root}" # it asks nvcc for the rest
+      CUDA_HOME: "{usual_root}"
     environment:
-      CUDA_PATH: "{root}"
-      CUDA_ROOT: "{root}"
+      CUDA_PATH: "{usual_root}"
+      CUDA_ROOT: "{usual_root}"
       CUDACXX: "{nvcc}"
   cudnn:
     # Not CUDNN_LIBRARY: it is a file in some projects and a directory in others.
@@ -31,21 +32,39 @@ components:
   lapack:
     # FindBLAS tries vendors in its own order, whatever the prefixes' order, so its result is preset.
     both:
-      BLAS_LIBRARIES: "{last_library}"
-      LAPACK_LIBRARIES: "{libraries}"
+      BLAS_LIBRARIES: "{lower}"
+      LAPACK_LIBRARIES: "{whole}"
       BLAS_ROOT: "{root}"
       LAPACK_ROOT: "{root}"
+      BLA_VENDOR: "{cmake_vendor}"
     vendors:
       OpenBLAS:
-        both: {BLA_VENDOR: OpenBLAS}
         environment: {OpenBLAS_HOME: "{root}", OPENBLAS_HOME: "{root}"}
-      FlexiBLAS:
-        both: {BLA_VENDOR: FlexiBLAS}
       MKL:
-        both: {BLA_VENDOR: Intel10_64_dyn}
         environment: {MKLROOT: "{root}"}
-      reference:
-        both: {BLA_VENDOR: Generic}
+      AOCL:
+        environment: {AOCL_ROOT: "{root}"}
+      NVPL:
+        both: {nvpl_ROOT: "{root}"}
+  hdf5:
+    both: {HDF5_ROOT: "{root}"}
+    environment: {HDF5_DIR: "{root}"} # as a CMake variable it means the folder of a package's config file
+  fftw:
+    both: {FFTW_ROOT: "{root}", FFTW3_ROOT: "{root}"}
+    environment: {FFTW_HOME: "{root}", FFTW_DIR: "{root}"}
+  rocm:
+    both: {ROCM_PATH: "{root}"}
+    environment:
+      ROCM_HOME: "{root}"
+      HIP_PLATFORM: amd
+      HIPCXX: "{clang}" # CMake refuses hipcc as the compiler of its HIP language
+      PYTORCH_ROCM_ARCH: "{gpu_archs}"
+    cmake:
+      CMAKE_HIP_ARCHITECTURES: "{gpu_archs}"
+      GPU_TARGETS: "{gpu_archs}"
+      AMDGPU_TARGETS: "{gpu_archs}" # its name before ROCm 6.2
+  rccl:
+    both: {RCCL_ROOT: "{root}"}
   mpi:
     both:
       MPI_HOME: "{root}"
@@ -60,12 +79,7 @@ components:
   fortran:
     environment: {FC: "{command}"}
 
-# CMake takes a preset result unchecked. Where the project or the user asks for a certain kind, it must look itself.
-withheld_if_set:
-  BLA_SIZEOF_INTEGER: [BLAS_LIBRARIES, LAPACK_LIBRARIES]
-  BLA_STATIC: [BLAS_LIBRARIES, LAPACK_LIBRARIES]
-
-# A result that loads one of these must load the planned copy.
+# A result that loads one of these must load the planned copy. So must one that loads a component's own files.
 library_names:
   cuda: [cudart, cublas, cublasLt, cufft, curand, cusolver, cusparse, nvrtc]
   cudnn: [cudnn]
@@ -73,13 +87,16 @@ library_names:
   lapack: [blas, lapack, openblas, flexiblas, mkl_rt]
   mpi: [mpi, mpich]
 
-# nvcc takes these as its host compiler. For any other it keeps its default, the gcc on PATH.
-cuda_host_vendors: [GCC, Clang, NVHPC]
+# CMake sets these, or takes them with -D, and never reads them from the environment.
+cmake_only: >-
+  (CUDA|CUDAToolkit|CUDNN|NCCL|RCCL|BLAS|LAPACK|HDF5|FFTW3?|MPI)_(\w+_)?(LIBRARY|LIBRARIES|INCLUDE_DIRS|FOUND)
+  |CUDA_(TOOLKIT_INCLUDE|NVCC_FLAGS|HOST_COMPILER)|CUDNN_LIBRARY_PATH|MPI_(C|CXX|Fortran)_COMPILER|BLA_(STATIC|SIZEOF_INTEGER)
+  |CMAKE_(C|CXX|CUDA|HIP|Fortran)_(COMPILER|HOST_COMPILER|FLAGS|ARCHITECTURES|STANDARD)
 
 # A job starts from an empty environment. These regular expressions say what it gets from the planning shell,
 # besides the search paths and the variables that the project or a loaded modulefile reads.
 carry:
-  always: '(C|CXX|CPP|F|FC|LD|CUDA)FLAGS|NVCC_\w+|CUDAHOSTCXX|(OMPI|MPICH|I_MPI)_(CC|CXX|FC|F77|F90)|\w+_LICENSE_FILE|PYTHONPATH|VIRTUAL_ENV|SSL_CERT_FILE|(?i:https?|no)_(?i:proxy)'
+  always: '(C|CXX|CPP|F|FC|LD|CUDA)FLAGS|NVCC_\w+|CUDAHOSTCXX|CRAY(PE)?_\w+|MPICH_GPU_\w+|HIP_PLATFORM|(OMPI|MPICH|I_MPI)_(CC|CXX|FC|F77|F90)|\w+_LICENSE_FILE|PYTHONPATH|VIRTUAL_ENV|SSL_CERT_FILE|(?i:https?|no)_(?i:proxy)'
   if_a_path: '\w+_(DIR|HOME|PREFIX|PATH)|\w+ROOT'
   never: '_.*|(SLURM|SBATCH|XDG|SSH|BASH|LMOD|VSCODE)_\w+|MODULE\w+|LOADEDMODULES|\w+_VISIBLE_DEVICES|(OLD)?PWD|HOST(NAME)?|TMPDIR|DESTDIR|LD_PRELOAD|E?UID|PPID|IFS|SHELLOPTS'
   secret_name: '(?i).*(TOKEN|SECRET|PASSW|CREDENTIAL|_KEY|APIKEY|AUTH).*'

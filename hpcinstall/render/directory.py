@@ -106,7 +106,7 @@ class PlanDirectory:
 def write_links(environment: BuildEnvironment) -> None:
     """The folder is named for its contents and lasts, since an installed CMake package may point into it."""
     for name, target in environment.links.items():
-        link = Path(f"{environment.links_prefix}/lib/{name}")
+        link = Path(f"{environment.links_prefix}/{name}")
         link.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError):
             link.symlink_to(target)

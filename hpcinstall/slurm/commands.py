@@ -12,7 +12,7 @@ from pathlib import Path
 
 from hpcinstall.findings import FindingError, refusal
 from hpcinstall.process import Outcome, run, which
-from hpcinstall.slurm.model import JobRequest, NodeType, Partition, QueuedJob, parse_minutes
+from hpcinstall.slurm.model import JobRequest, NodeType, Partition, QueuedJob, parse_gpus, parse_minutes
 
 # Such variables beat #SBATCH lines, and hide jobs and partitions from a listing.
 _OVERRIDES = ("SBATCH_", "SQUEUE_", "SINFO_")
@@ -32,10 +32,12 @@ def read_partitions(env: Mapping[str, str], include_hidden: bool = False) -> tup
         return None
     if not outcome.ok:
         raise _unreachable(outcome)
-    return parse_partitions(outcome.stdout)
+    # sinfo has no column for these limits. Where scontrol fails, they go unchecked.
+    details = run(["scontrol", "--all", "--oneliner", "show", "partition"], _without_overrides(env)).stdout
+    return parse_partitions(outcome.stdout, details)
 
 
-def parse_partitions(listing: str) -> tuple[Partition, ...]:
+def parse_partitions(listing: str, details: str = "") -> tuple[Partition, ...]:
     rows = [row for line in listing.splitlines() if len(row := line.strip().split("|", 7)) == 8]
     node_types: dict[tuple[str, str, str], dict[NodeType, None]] = {}
     for name, state, limit, cpus, cpu_limit, memory, gres, features in rows:
@@ -43,11 +45,27 @@ def parse_partitions(listing: str) -> tuple[Partition, ...]:
         named = tuple(feature for feature in features.split(",") if feature not in ("", "(null)"))
         found = node_types.setdefault((name, state, limit), {})
         if usable:  # a partition with no nodes has a row too
-            found[NodeType(usable, _number(memory), _gpu_types(gres), named)] = None
-    return tuple(
-        Partition(name.removesuffix("*"), tuple(nodes), name.endswith("*"), state == "up", parse_minutes(limit))
-        for (name, state, limit), nodes in node_types.items()
-    )
+            gpus = parse_gpus(gres)
+            kinds, counts = tuple(kind for kind, _ in gpus), tuple(count for _, count in gpus)
+            found[NodeType(usable, _number(memory), kinds, named, counts)] = None
+    settings = (dict(re.findall(r"(\w+)=(\S+)", line)) for line in details.splitlines())
+    by_name = {each.get("PartitionName"): each for each in settings}
+    partitions = []
+    for (name, state, limit), nodes in node_types.items():
+        own = by_name.get(name.removesuffix("*"), {})
+        partitions.append(
+            Partition(
+                name.removesuffix("*"),
+                tuple(nodes),
+                is_default=name.endswith("*"),
+                is_up=state == "up",
+                max_minutes=parse_minutes(limit),
+                min_nodes=_number(own.get("MinNodes", "")),
+                max_memory_per_node_mb=_number(own.get("MaxMemPerNode", "")) or None,
+                max_memory_per_cpu_mb=_number(own.get("MaxMemPerCPU", "")) or None,
+            )
+        )
+    return tuple(partitions)
 
 
 def submit(script: Path, request: JobRequest, env: Mapping[str, str]) -> str:
@@ -80,12 +98,6 @@ def read_my_jobs(env: Mapping[str, str]) -> list[QueuedJob]:
         raise _unreachable(outcome)
     rows = (line.split("\x1f") for line in outcome.stdout.split("\n"))
     return [QueuedJob(*row) for row in rows if len(row) == 6 and row[0].isdigit()]
-
-
-def _gpu_types(gres: str) -> tuple[str, ...]:
-    """From `gpu:a100:4(S:0,2),gpu:2,shard:64`: ("a100", "")."""
-    entries = (entry.split(":") for entry in re.sub(r"\(.*?\)", "", gres).split(","))
-    return tuple(parts[1] if len(parts) > 2 else "" for parts in entries if parts[0] == "gpu" and parts[-1] != "0")
 
 
 def _number(text: str) -> int:

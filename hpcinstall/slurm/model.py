@@ -13,6 +13,7 @@ class NodeType:
     memory_mb: int
     gpus: tuple[str, ...] = ()  # the type of each kind of GPU in its Gres; "" where Slurm names none
     features: tuple[str, ...] = ()
+    gpu_counts: tuple[int, ...] = ()  # of each of those kinds
 
     @property
     def gpu_feature(self) -> str | None:
@@ -31,6 +32,9 @@ class Partition:
     is_default: bool = False
     is_up: bool = True
     max_minutes: Optional[int] = None
+    min_nodes: int = 0
+    max_memory_per_node_mb: Optional[int] = None
+    max_memory_per_cpu_mb: Optional[int] = None
 
     @property
     def has_gpu(self) -> bool:
@@ -64,6 +68,13 @@ class JobRequest:
     @property
     def asks_for_gpu(self) -> bool:
         return bool(self.gpus) or "gpu" in (self.gres or "")
+
+    @property
+    def gpus_wanted(self) -> list[tuple[str, int]]:
+        """Each type, or "" for any, with its count."""
+        entries = [entry.removeprefix("gres/").removeprefix("gres:") for entry in (self.gres or "").split(",")]
+        entries += [f"gpu:{entry}" for entry in (self.gpus or "").split(",") if entry]
+        return parse_gpus(",".join(entries))
 
     def __str__(self) -> str:
         """What it asks for, as on sbatch's command line."""
@@ -107,3 +118,20 @@ def parse_minutes(text: str) -> int | None:
         numbers.insert(0, 0)
     hours, minutes, seconds = [*numbers, 0, 0][:3]
     return (int(match[1] or 0) * 24 + hours) * 60 + minutes + -(-seconds // 60)
+
+
+def parse_megabytes(text: str) -> int | None:
+    """Of a size as --mem takes it."""
+    match = re.fullmatch(r"(\d+)(?:([KMGT])B?)?", text.upper(), re.ASCII)
+    return -(-int(match[1]) * 1024 ** "KMGT".index(match[2] or "M") // 1024) if match else None
+
+
+def parse_gpus(gres: str) -> list[tuple[str, int]]:
+    """From `gpu:a100:4(S:0,2),gpu:2,shard:64`: [("a100", 4), ("", 2)]. With no count, it is 1."""
+    gpus = []
+    for entry in re.sub(r"\(.*?\)", "", gres).split(","):
+        name, *parts = entry.split(":")
+        count = int(parts.pop()) if parts and re.fullmatch(r"\d+", parts[-1], re.ASCII) else 1
+        if name == "gpu" and count:
+            gpus.append((parts[0] if parts else "", count))
+    return gpus

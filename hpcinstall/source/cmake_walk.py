@@ -34,6 +34,7 @@ class Command:
     file: str  # relative to the root
     line: int
     guards: tuple[Guard, ...]
+    directory: str  # CMAKE_CURRENT_SOURCE_DIR, which in an included file is the includer's
 
     @property
     def location(self) -> str:
@@ -41,16 +42,20 @@ class Command:
 
 
 class CMakeWalk:
-    def __init__(self, root: str, top: str) -> None:
+    def __init__(self, root: str, top: str, files: Sequence[str]) -> None:
         self._root = root
         self._top = top
-        self.files = list(_cmake_files(root))
+        self.files = files
         self._by_name = {os.path.basename(path): path for path in reversed(self.files)}
         self._visits: Counter[str] = Counter()
         self._values: dict[str, tuple[str, tuple[Guard, ...]]] = {}  # each with the conditions that it was set under
 
     def commands(self) -> Iterator[Command]:
         return self._file(os.path.join(self._top, "CMakeLists.txt"), self._top, (), 0)
+
+    def path_of(self, command: Command, argument: str) -> str:
+        """The place that an argument names, if it is a path."""
+        return os.path.normpath(self._resolve(argument, f"{self._root}/{command.file}", command.directory))
 
     def _file(self, path: str, directory: str, outer: tuple[Guard, ...], depth: int) -> Iterator[Command]:
         path = os.path.normpath(path)
@@ -68,7 +73,7 @@ class CMakeWalk:
                 guards = tuple(chain(outer, *blocks))
                 if not set(value_guards) <= set(guards):  # here, the variable may have had another value
                     guards += UNKNOWN
-                yield Command(name, arguments, file, parsed.line, guards)
+                yield Command(name, arguments, file, parsed.line, guards, directory)
                 self._remember(name, arguments, guards)
                 if name == "return":  # the rest of the file may not be reached
                     outer += UNKNOWN
@@ -129,20 +134,6 @@ class CMakeWalk:
                 yield os.path.dirname(path), UNKNOWN
 
 
-def _is_output_folder(names: Sequence[str]) -> bool:
-    """Whether a folder with these files is a build tree, a plan or a Python environment, and so no source."""
-    return "CMakeCache.txt" in names or "pyvenv.cfg" in names or ("plan.yaml" in names and "job.sbatch" in names)
-
-
-def _cmake_files(root: str) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(root):
-        if folder != root and _is_output_folder(names):
-            subfolders.clear()
-            continue
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        yield from (f"{folder}/{name}" for name in sorted(names) if name == "CMakeLists.txt" or name.endswith(".cmake"))
-
-
 def _track_blocks(name: str, arguments: Sequence[str], blocks: list[tuple[Guard, ...]]) -> None:
     if name == "if":
         blocks.append(_condition(arguments))
@@ -160,7 +151,10 @@ def _condition(arguments: Sequence[str]) -> tuple[Guard, ...]:
     """The terms of `A AND NOT B`. Any other term is unknown, and with an OR the whole is."""
     if "OR" in arguments or "(" in arguments:
         return UNKNOWN
-    terms = (re.fullmatch(r"(NOT )?(?:\$\{)?(\w+)\}?", term) for term in " ".join(arguments).split(" AND "))
+    # A standard that is defined is also true, and every CMake that we run has the first eighty policies.
+    text = re.sub(r"DEFINED (?=CMAKE_\w+_STANDARD\b)", "", " ".join(arguments))
+    text = re.sub(r"POLICY CMP00[0-7]\d", "TRUE", text)
+    terms = (re.fullmatch(r"(NOT )?(?:\$\{)?(\w+)\}?", term) for term in text.split(" AND "))
     return tuple(Guard(term[2], wanted=not term[1]) if term else Guard(None) for term in terms)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Optional
+from typing import Literal, Optional
 
 
 @dataclass(frozen=True)
@@ -32,21 +32,57 @@ class Switch:
     location: str
 
 
+DemandKind = Literal[
+    "cxx_standard",  # the value is a year, as 17
+    "cuda_standard",
+    "cmake",  # the oldest version that will do
+    "old_policy",  # CMP0026, set to OLD
+    "package",  # of find_package, in lower case
+    "language",
+    "cuda_version",
+    "cuda_library",  # cublas
+    "blas_integer",  # BLA_SIZEOF_INTEGER
+    "torch",  # "extension" where torch's own CUDAExtension builds it
+    "submodule",  # the path of one that is empty
+]
+
+
+@dataclass(frozen=True)
+class Demand:
+    """Something other than a component that the project needs, if the place that says so is reached."""
+
+    kind: DemandKind
+    value: str
+    location: str
+    guards: tuple[Guard, ...] = ()
+    strict: bool = True  # the build fails without it, and does not go on with something else
+
+
 @dataclass(frozen=True)
 class Source:
     root: str
     subdir: str  # of the top CMakeLists.txt; "." for the root
     name: str
     version: Optional[str] = None
+    build_system: Literal["cmake", "python"] = "cmake"
     languages: tuple[str, ...] = ()  # those of c, cxx and fortran that it is sure to enable
     uses: tuple[Use, ...] = ()
     switches: tuple[Switch, ...] = ()
+    demands: tuple[Demand, ...] = ()
+    options: frozenset[str] = frozenset()
     option_defaults: dict[str, bool] = field(default_factory=dict)
     reads_environment: frozenset[str] = frozenset()
     sets_variables: frozenset[str] = frozenset()
+    find_modules: frozenset[str] = frozenset()  # the packages, in lower case, for which it has a FindNAME.cmake
+    compiled_files: int = 0
+    has_cuda_files: bool = False
+    is_git_checkout: bool = False
+    dropped_by_cmake_4: Optional[str] = None  # where it, or something that it holds, declares a version below 3.5
     writes_into_itself: bool = False
+    below_top: Optional[str] = None  # a folder with a CMakeLists.txt, where the top has none
     reaches_outside: Optional[str] = None  # where it names a file above its root
     chooses_gpu_archs: bool = False  # through FindCUDA or a list of its own, whatever CMake is told
+    overrides_nvcc: bool = False  # it tells nvcc to take any host compiler
     needs_make: bool = False
 
 

@@ -6,12 +6,16 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hpcinstall.files import is_within, read_text
 from hpcinstall.findings import refusal
 from hpcinstall.source.cmake_uses import find_switches, find_uses, is_side_file
 from hpcinstall.source.cmake_walk import CMakeWalk, Command
+from hpcinstall.source.demands import find_demands, find_dropped_version, find_submodule_demands
+from hpcinstall.source.listing import Listing, list_tree
 from hpcinstall.source.model import Source, cmake_truth
+from hpcinstall.source.setup_script import with_setup_script
 
 _LANGUAGES = {"C": "c", "CXX": "cxx", "Fortran": "fortran"}
 _READS_ENVIRONMENT = re.compile(r"\bENV[{ ](\w+)")
@@ -29,32 +33,51 @@ _WRITING_FILE_MODES = ("WRITE", "APPEND", "TOUCH", "MAKE_DIRECTORY", "REMOVE", "
 def read_source(path: str, subdir: str = ".") -> Source:
     root = os.path.abspath(path)
     top = os.path.normpath(os.path.join(root, subdir))
-    _check_is_cmake_project(path, root, top)
+    _check_is_project(path, root, top)
+    listing = list_tree(root)
+    source = Source(
+        root=root,
+        subdir=os.path.relpath(top, root),
+        name=re.sub(r"[^\w.+-]+", "-", os.path.basename(root), flags=re.A),
+        compiled_files=listing.compiled_files,
+        has_cuda_files=listing.has_cuda_files,
+        is_git_checkout=os.path.exists(f"{root}/.git"),
+    )
+    if os.path.isfile(f"{top}/CMakeLists.txt"):
+        return _with_cmake_project(source, top, listing)
+    return with_setup_script(source, top, listing)
 
-    walk = CMakeWalk(root, top)
+
+def _with_cmake_project(source: Source, top: str, listing: Listing) -> Source:
+    walk = CMakeWalk(source.root, top, listing.cmake_files)
     commands = list(walk.commands())
     options = _options(commands)
     uses = tuple(find_uses(commands))
     project = next((c.arguments for c in commands if c.name == "project" and c.arguments), ())
-    return Source(
-        root=root,
-        subdir=os.path.relpath(top, root),
-        name=_plain(project[0] if project else None) or re.sub(r"[^\w.+-]+", "-", os.path.basename(root), flags=re.A),
+    texts = {os.path.relpath(file, source.root): read_text(file) for file in walk.files}
+    return replace(
+        source,
+        name=_plain(project[0] if project else None) or source.name,
         version=_plain(_after("VERSION", project)),
         languages=_languages(project),
         uses=uses,
         switches=tuple(find_switches(options, uses)),
+        demands=(*find_demands(commands), *find_submodule_demands(commands, walk, source.root, listing.submodules)),
+        options=frozenset(options),
         option_defaults=_defaults(options, commands),
-        reads_environment=frozenset(n for file in walk.files for n in _READS_ENVIRONMENT.findall(read_text(file))),
+        reads_environment=frozenset(name for text in texts.values() for name in _READS_ENVIRONMENT.findall(text)),
         sets_variables=frozenset(c.arguments[0] for c in commands if c.name == "set" and c.arguments),
+        find_modules=frozenset(name.lower() for file in texts for name in re.findall(r"\bFind(\w+)\.cmake$", file)),
+        dropped_by_cmake_4=find_dropped_version(texts),
         writes_into_itself=any(map(_writes_into_source, commands)),
         reaches_outside=next((command.location for command in commands if _reaches_outside(command)), None),
         chooses_gpu_archs=any(map(_chooses_gpu_archs, commands)) and not any(map(_compiles_for_one_gpu, commands)),
+        overrides_nvcc=any(map(_overrides_nvcc, commands)),
         needs_make=any(map(_needs_make, commands)),
     )
 
 
-def _check_is_cmake_project(typed: str, root: str, top: str) -> None:
+def _check_is_project(typed: str, root: str, top: str) -> None:
     if not os.path.isdir(root):
         problem = "is not a directory" if os.path.exists(root) else "does not exist"
         raise refusal(
@@ -64,7 +87,7 @@ def _check_is_cmake_project(typed: str, root: str, top: str) -> None:
         )
     if not is_within(top, root):
         raise refusal("source-missing", f"{top} is outside the source {root}", "give --source-subdir a folder in it")
-    if "CMakeLists.txt" in (os.listdir(top) if os.path.isdir(top) else ()):
+    if {"CMakeLists.txt", "setup.py"} & set(os.listdir(top) if os.path.isdir(top) else ()):
         return
     below = sorted(name for name in os.listdir(root) if os.path.isfile(f"{root}/{name}/CMakeLists.txt"))
     raise refusal(
@@ -146,6 +169,12 @@ def _chooses_gpu_archs(command: Command) -> bool:
 def _compiles_for_one_gpu(command: Command) -> bool:
     """nvcc refuses a second architecture when it writes a PTX or cubin file, so none may be forced on it."""
     return any(map(_SINGLE_ARCH_OUTPUT.search, (command.name, *command.arguments)))
+
+
+def _overrides_nvcc(command: Command) -> bool:
+    """CMake tries nvcc as soon as the language is enabled, before any target's own flags count."""
+    is_for_the_trial = "CMAKE_CUDA_FLAGS" in command.arguments[:2] or "CUDA_NVCC_FLAGS" in command.arguments[:2]
+    return is_for_the_trial and "allow-unsupported-compiler" in " ".join(command.arguments)
 
 
 def _needs_make(command: Command) -> bool:

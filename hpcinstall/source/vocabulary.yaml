@@ -24,6 +24,24 @@ components:
     words: [mpi]
     packages: [MPI]
     files: [mpi]
+  hdf5:
+    words: [hdf5]
+    packages: [HDF5]
+    files: [hdf5]
+  fftw:
+    words: [fftw, fftw3]
+    packages: [FFTW, FFTW3, FFTW3f]
+    files: [fftw3, fftw3f]
+  rocm:
+    words: [hip, rocm]
+    language: HIP
+    packages: [hip]
+    commands: [hip_add_executable, hip_add_library]
+    files: [amdhip64, hip_runtime]
+  rccl:
+    words: [rccl]
+    packages: [RCCL]
+    files: [rccl]
 
 # An option with such a name is the component's switch. WORD is one of its words.
 switch: '(\w+_)?(USE|WITH|ENABLE)_WORD|(\w+_)?WORD_(SUPPORT|ENABLED?)'

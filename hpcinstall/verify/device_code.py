@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hpcinstall.findings import Finding
-from hpcinstall.hardware.archs import arch_number, runs_on
+from hpcinstall.hardware.archs import arch_number, is_amd, runs_on
 from hpcinstall.verify.elf import ElfFile
 
 _CUDA_LIBRARIES = ("libcuda", "libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver", "libcusparse", "libnccl")
 
 
 def check_device_code(files: Mapping[str, ElfFile], archs: Sequence[str]) -> Iterator[Finding]:
+    if any(map(is_amd, archs)):
+        yield Finding("not-checked", "note", "code for AMD's GPUs is not read")
+        return
     with_code = {name: elf for name, elf in files.items() if elf.machine_code or elf.ptx}
     if archs and not with_code:
         yield _no_device_code(files.values())

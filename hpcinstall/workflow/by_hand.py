@@ -1,44 +1,75 @@
-"""`env`: the same environment that a job gets, for someone who runs the build themselves."""
+"""`detect` and `env`: what a job would get, for someone who only looks, or runs the build themselves."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hpcinstall.components.compilers import find_build_tools
 from hpcinstall.files import write_atomically
-from hpcinstall.findings import Finding
+from hpcinstall.findings import Finding, overruled, worst_first
+from hpcinstall.planner.aim import take_aim
+from hpcinstall.planner.build import Build, decide
+from hpcinstall.planner.checks import check_build
 from hpcinstall.planner.environment import build_environment
-from hpcinstall.planner.features import choose_features
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.locations import data_dir, digest
+from hpcinstall.planner.plan import BuildEnvironment
 from hpcinstall.render.directory import write_links
 from hpcinstall.render.text import toolchain_file
+from hpcinstall.source.model import Source
 from hpcinstall.source.tree import read_source
+from hpcinstall.workflow.mending import with_module_fixes
+from hpcinstall.workflow.survey import take_survey
 
 
-def environment_by_hand(
-    source_path: str | None, options: Options, survey: Survey, shell: Mapping[str, str]
-) -> tuple[dict[str, str], tuple[Finding, ...]]:
-    """The variables to export, and what is wrong. The toolchain file and links that they name are written."""
-    switches: dict[str, str] = {}
-    findings = survey.stack.findings
-    source, features = None, None
-    if source_path:
-        source = read_source(source_path, options.source_subdir)
-        choice = choose_features(source, survey.stack.components, options, options.gpu_archs)
-        switches, findings = choice.defines, findings + choice.findings
-        features = choice.features
-    environment = build_environment(survey, options, source, features)
-    archs = ";".join(f"{arch}-real" for arch in options.gpu_archs)
+@dataclass(frozen=True)
+class Inspection:
+    build: Build
+    environment: BuildEnvironment
+    findings: tuple[Finding, ...]
+
+
+def inspect(source_path: str | None, options: Options, shell: Mapping[str, str]) -> Inspection:
+    source = read_source(source_path, options.source_subdir) if source_path else None
+
+    def recheck(options: Options, env: Mapping[str, str]) -> tuple[Survey, Sequence[Finding]]:
+        again = _inspect(source, options, env)
+        return again.build.survey, again.findings
+
+    seen = _inspect(source, options, shell)
+    findings = with_module_fixes(seen.findings, seen.build.survey, options, recheck)
+    if not source:  # with no project, nothing is known to fail
+        findings = tuple(replace(f, severity="warning") if f.severity == "error" else f for f in findings)
+    return replace(seen, findings=worst_first(findings))
+
+
+def exports_for(seen: Inspection) -> dict[str, str]:
+    """The variables to export. The toolchain file and links that they name are written."""
+    build, environment = seen.build, seen.environment
+    archs = ";".join(f"{arch}-real" for arch in build.aim.gpu_archs if build.aim.toolkit == "cuda")
 
     # There is no command line of ours here, so the toolchain file carries the switches too.
-    defines = {**({"CMAKE_CUDA_ARCHITECTURES": archs} if archs else {}), **switches, **options.defined}
+    defines = {
+        **({"CMAKE_CUDA_ARCHITECTURES": archs} if archs else {}),
+        **build.choice.defines,
+        **build.options.defined,
+    }
     defines.pop("CMAKE_TOOLCHAIN_FILE", None)
     text = toolchain_file(environment, staged=False, forced=defines)
-    toolchain = Path(data_dir(shell), "toolchains", f"{digest(text)}.cmake")
+    toolchain = Path(data_dir(build.survey.env), "toolchains", f"{digest(text)}.cmake")
     toolchain.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(toolchain, text)
     write_links(environment)
 
-    variables = {**options.environment, **environment.variables, "CMAKE_TOOLCHAIN_FILE": str(toolchain)}
-    return {**variables, **({"CUDAARCHS": archs} if archs else {})}, findings
+    variables = {**build.options.environment, **environment.variables, "CMAKE_TOOLCHAIN_FILE": str(toolchain)}
+    return {**variables, **({"CUDAARCHS": archs} if archs else {})}
+
+
+def _inspect(source: Source | None, options: Options, shell: Mapping[str, str]) -> Inspection:
+    survey = take_survey(options, shell, source)
+    build = decide(survey, options, source, take_aim(survey, options))
+    environment = build_environment(build)
+    findings = check_build(build, environment, find_build_tools(survey.env) if source else None)
+    return Inspection(build, environment, tuple(overruled(findings, options.ignore)))

@@ -5,21 +5,24 @@ from __future__ import annotations
 import os
 import secrets
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from hpcinstall.components.compilers import find_build_tools
-from hpcinstall.files import why_not_writable
 from hpcinstall.findings import Finding, has_error, overruled, worst_first
+from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
 from hpcinstall.planner.assemble import Facts, make_plan
-from hpcinstall.planner.inputs import Options
+from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.plan import Plan
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.site.load import load_site
 from hpcinstall.slurm.commands import read_partitions
 from hpcinstall.source.tree import read_source
 from hpcinstall.workflow.jobs import refuse_if_active
+from hpcinstall.workflow.mending import with_module_fixes
+from hpcinstall.workflow.places import check_places
 from hpcinstall.workflow.survey import take_survey
 
 
@@ -27,16 +30,30 @@ def plan_build(source_path: str, options: Options, shell: Mapping[str, str]) -> 
     """The plan directory is written only if the plan has no error among its findings."""
     source = read_source(source_path, options.source_subdir)
     site = load_site(options.site)
-    survey = take_survey(options, shell)
+    survey = take_survey(options, shell, source)
     partitions = None if options.local else read_partitions(shell, include_hidden=bool(options.job.partition))
-    tools = find_build_tools(survey.env)
-    cpus = len(os.sched_getaffinity(0))
-    facts = Facts(survey, source, tools, site, partitions, sys.executable, secrets.token_hex(4), _umask(), cpus)
+    facts = Facts(
+        survey=survey,
+        source=source,
+        tools=find_build_tools(survey.env),
+        site=site,
+        partitions=partitions,
+        python=sys.executable,
+        plan_id=secrets.token_hex(4),
+        umask=_umask(),
+        cpus=len(os.sched_getaffinity(0)),
+        local_gpus=_local_gpus(survey) if partitions is None and source.uses else (),
+    )
     plan = make_plan(facts, options)
 
+    def recheck(options: Options, env: Mapping[str, str]) -> tuple[Survey, Sequence[Finding]]:
+        survey = take_survey(options, env, source)
+        return survey, make_plan(replace(facts, survey=survey, tools=find_build_tools(survey.env)), options).findings
+
     directory = PlanDirectory(Path(plan.plan_dir))
-    obstacles = [*overruled(_unwritable_places(plan), options.ignore), *_foreign_files(directory)]
-    plan = replace(plan, findings=worst_first([*plan.findings, *obstacles]))
+    obstacles = [*check_places(plan, source.compiled_files, shell), *_foreign_files(directory)]
+    findings = [*with_module_fixes(plan.findings, survey, options, recheck), *overruled(obstacles, options.ignore)]
+    plan = replace(plan, findings=worst_first(findings))
     if not has_error(plan.findings):
         if directory.plan_file.exists():
             refuse_if_active(directory, directory.read(), shell)
@@ -44,25 +61,16 @@ def plan_build(source_path: str, options: Options, shell: Mapping[str, str]) -> 
     return plan
 
 
+def _local_gpus(survey: Survey) -> Sequence[Gpu]:
+    with suppress(NoGpuError):  # the job says so, if it matters
+        return detect_gpus(survey.env) if "cuda" in survey.stack.components else ()
+    return ()
+
+
 def _umask() -> int:
     mask = os.umask(0o077)  # it can be read only by setting it
     os.umask(mask)
     return mask
-
-
-def _unwritable_places(plan: Plan) -> Iterator[Finding]:
-    places = [
-        ("prefix", plan.prefix, "give a directory of your own, for example: --prefix ~/software/" + plan.name),
-        ("plan directory", plan.plan_dir, "give a directory of your own with --out"),
-        (
-            "work directory",
-            plan.work_dir,
-            "export XDG_CACHE_HOME=DIR, with a directory of your own that the nodes share",
-        ),
-    ]
-    for role, path, fix in places:
-        if reason := why_not_writable(path):
-            yield Finding("not-writable", "error", f"cannot write to the {role} {path}\n{reason}", fix)
 
 
 def _foreign_files(directory: PlanDirectory) -> Iterator[Finding]:

@@ -49,5 +49,9 @@ set_up_tools() {
     conda_tool cuobjdump cuda-version=12.4 cuda-cuobjdump
     conda_tool old-cmake cmake=3.14
     conda_tool new-cmake 'cmake>=4'
+    conda_tool blis blis=2.0
+    conda_tool netlib 'liblapack=3.11.*=*netlib'
+    conda_tool hdf5-fftw 'hdf5=1.14.*=nompi*' 'fftw=3.3.*=nompi*'
+    conda_tool conda-cuda cuda-version=12.4 cuda-nvcc-impl cuda-nvcc-tools cuda-cudart-dev cuda-cudart-static cuda-cccl
     "$checkout/scripts/teststack" "$cache/stack"
 }

@@ -73,3 +73,18 @@ def test_a_moved_plan_is_not_submitted(hpcinstall, tmp_path):
     hpcinstall("plan", "p", "--out", "plan")
     (tmp_path / "plan").rename(tmp_path / "moved")
     assert f"was written for {tmp_path}/plan" in hpcinstall("submit", "moved").stderr
+
+
+@pytest.mark.parametrize("platform", ["win32", "darwin"])
+@pytest.mark.parametrize("command", ["detect", "env", "plan p", "install p", "status p"])
+def test_another_platform_gets_a_message_and_no_import_error(platform, command):
+    """A stand-in: this is Linux, with the platform's name changed and without the modules that Windows lacks."""
+    code = (
+        "import os, sys, click, shutil, subprocess; del os.sched_getaffinity, os.statvfs, os.getuid\n"
+        "sys.modules.update(dict.fromkeys(['fcntl', 'grp', 'pwd', 'resource', 'termios', 'pty']))\n"
+        f"sys.platform = {platform!r}; from hpcinstall.cli import main; main()"
+    )
+    line = [sys.executable, "-c", code, *command.split(), "--json"]
+    done = subprocess.run(line, cwd=CHECKOUT, capture_output=True, text=True)
+    assert (done.returncode, ids(json.loads(done.stdout)["findings"])) == (1, ["unsupported-platform"]), done.stderr
+    assert "WSL" in done.stderr

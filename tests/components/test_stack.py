@@ -2,52 +2,8 @@
 
 import pytest
 
-from hpcinstall.components.providers import Surroundings
-from hpcinstall.components.stack import find_stack
-from hpcinstall.modules.model import LoadedModule
-from tests.support.samples import ids, write_files
-
-NCCL = {"include/nccl.h": "#define NCCL_MAJOR 2\n#define NCCL_MINOR 8\n#define NCCL_PATCH 4\n", "lib/libnccl.so": ""}
-CUDNN_MACROS = "#define CUDNN_MAJOR 7\n#define CUDNN_MINOR 6\n#define CUDNN_PATCHLEVEL 5\n"
-CUDNN = {"include/cudnn.h": CUDNN_MACROS, "lib64/libcudnn.so": ""}
-CUDA = {
-    "bin/nvcc": "#!/bin/sh\n",
-    "include/cuda_runtime_api.h": "#define CUDART_VERSION  12040\n",
-    "lib64/libcudart.so": "",
-}
-OPENBLAS = {"lib/libopenblas.so": "", "include/openblas_config.h": '#define OPENBLAS_VERSION " OpenBLAS 0.3.7 "'}
-
-
-def compiler(says):
-    return f"#!/bin/sh\necho '{says}'\n"
-
-
-class Site:
-    def __init__(self, root):
-        self.root, self.modules, self.env = root, [], {}
-
-    def files(self, folder, files):
-        return str(write_files(self.root / folder, files))
-
-    def module(self, name, files, reason="user", **folders):
-        """Install and load it. Each keyword is a variable, with the folder of the prefix that goes in it."""
-        prefix = self.files(name, files)
-        gave = {variable: (f"{prefix}/{folder}",) for variable, folder in folders.items()}
-        for variable, (entry,) in gave.items():
-            self.env[variable] = ":".join(filter(None, [entry, self.env.get(variable)]))
-        self.modules.append(LoadedModule(name, None, reason, gave))
-        return prefix
-
-    def stack(self, **given):
-        return find_stack(Surroundings(self.env, self.modules, given, usr=str(self.root / "usr")))
-
-    def find(self, name, **given):
-        return self.stack(**given).components.get(name)
-
-
-@pytest.fixture
-def site(tmp_path):
-    return Site(tmp_path)
+from tests.support.samples import ids
+from tests.support.sites import CUDA, CUDNN, NCCL, OPENBLAS, compiler_script
 
 
 @pytest.mark.parametrize(
@@ -177,11 +133,14 @@ def test_a_library_folder_that_a_module_only_names_is_a_runtime_dir(site):
 
 
 def test_a_modules_compiler_beats_the_systems_and_a_dependencys(site):
-    site.env["PATH"] = site.files("usr", {"bin/gcc": compiler("gcc (GCC) 8.5.0")}) + "/bin"
+    site.env["PATH"] = site.files("usr", {"bin/gcc": compiler_script("gcc (GCC) 8.5.0")}) + "/bin"
     assert (site.find("c").origin, site.find("c").version) == ("system", "8.5.0")
-    files = {"bin/gcc": compiler("gcc (Spack GCC 1.2) 13.3.0 Free Software Foundation"), "lib64/libstdc++.so.6": ""}
+    files = {
+        "bin/gcc": compiler_script("gcc (Spack GCC 1.2) 13.3.0 Free Software Foundation"),
+        "lib64/libstdc++.so.6": "",
+    }
     prefix = site.module("GCCcore/13", files, "dependency", PATH="bin")
-    site.module("LLVM/17", {"bin/clang": compiler("clang version 17.0.1")}, "dependency", PATH="bin")
+    site.module("LLVM/17", {"bin/clang": compiler_script("clang version 17.0.1")}, "dependency", PATH="bin")
     found = site.find("c")
     assert (found.module, found.vendor, found.version) == ("GCCcore/13", "GCC", "13.3.0")
     assert found.library_dirs == (f"{prefix}/lib64",)
@@ -189,14 +148,16 @@ def test_a_modules_compiler_beats_the_systems_and_a_dependencys(site):
 
 def test_cc_wins_and_keeps_its_arguments(site):
     prefix = site.module(
-        "gcc/13", {"bin/gcc": compiler("gcc 13.1"), "bin/mine": compiler("clang version 17.0")}, PATH="bin"
+        "gcc/13",
+        {"bin/gcc": compiler_script("gcc 13.1"), "bin/mine": compiler_script("clang version 17.0")},
+        PATH="bin",
     )
     site.env["CC"] = "mine -m64"
     assert site.find("c").programs == {"compiler": f"{prefix}/bin/mine", "arguments": "-m64"}
-    assert site.stack().findings == ()
+    assert site.stack().problems == ()
 
 
 def test_fc_that_names_no_program_is_a_warning(site):
     site.env["FC"] = "ifort"
     assert site.find("fortran") is None
-    assert ids(site.stack().findings) == ["bad-root-variable"]
+    assert ids(site.stack().problems) == ["bad-root-variable"]

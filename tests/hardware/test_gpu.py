@@ -5,11 +5,13 @@ import subprocess
 import pytest
 
 from hpcinstall.hardware.archs import parse_archs, runs_on
+from hpcinstall.hardware.fit import ToolkitReach
 from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
 from hpcinstall.job.node import choose_gpu_archs
 from tests.support.samples import CHECKOUT, ids, write_files
 
 TWO_KINDS = "NVIDIA B200, 10.0, 580.65.06\nNVIDIA A100-SXM4-40GB, 8.0, 580.65.06\nNVIDIA B200, 10.0, 580.65.06"
+ANY_TOOLKIT = ToolkitReach("99.0")
 
 
 def nvidia_smi(folder, says, status=0):
@@ -18,13 +20,13 @@ def nvidia_smi(folder, says, status=0):
 
 
 def test_each_kind_on_the_node_is_built_for_once(tmp_path):
-    assert choose_gpu_archs("n1", [], nvidia_smi(tmp_path, TWO_KINDS)).archs == ["80", "100"]
+    assert choose_gpu_archs("n1", [], nvidia_smi(tmp_path, TWO_KINDS), ANY_TOOLKIT).archs == ["80", "100"]
 
 
 def test_given_archs_win_with_a_warning_if_they_do_not_run_here(tmp_path):
     env = nvidia_smi(tmp_path, "NVIDIA A40, 8.6, 550.54")
-    assert choose_gpu_archs("n1", ["80"], env).findings == []
-    choice = choose_gpu_archs("n1", ["90"], env)
+    assert choose_gpu_archs("n1", ["80"], env, ANY_TOOLKIT).findings == []
+    choice = choose_gpu_archs("n1", ["90"], env, ANY_TOOLKIT)
     assert (choice.archs, ids(choice.findings)) == (["90"], ["wrong-gpu-arch"])
 
 
@@ -50,7 +52,7 @@ def test_archs_as_people_type_them():
     assert parse_archs("8.0; sm_90a, 100 12.0,80,") == ("80", "90a", "100", "120")
 
 
-@pytest.mark.parametrize("text", ["", "8", "a100", "native", "80$(x)", "gfx90a"])
+@pytest.mark.parametrize("text", ["", "8", "a100", "native", "80$(x)", "gfx"])
 def test_what_is_no_arch(text):
     with pytest.raises(ValueError, match="such as 80,90"):
         parse_archs(text)
@@ -62,3 +64,16 @@ def test_what_is_no_arch(text):
 )
 def test_which_code_runs_where(code, gpu, runs):
     assert runs_on(code, gpu) is runs
+
+
+@pytest.mark.parametrize(
+    ("card", "archs", "found"),
+    [
+        ("Tesla V100, 7.0, 580.65", ["70"], ["arch-unsupported"]),
+        ("NVIDIA A100, 8.0, 550.54", ["80"], ["driver-too-old"]),
+        ("NVIDIA L40S, 8.9, 580.65.06", ["86"], []),  # the nearest code that runs on it
+    ],
+)
+def test_the_node_is_held_against_the_toolkit(tmp_path, card, archs, found):
+    choice = choose_gpu_archs("n1", [], nvidia_smi(tmp_path, card), ToolkitReach("13.0", ("75", "80", "86"), "580.65"))
+    assert (choice.archs, ids(choice.findings)) == (archs, found)

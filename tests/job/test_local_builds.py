@@ -62,6 +62,10 @@ def test_the_modules_static_lapack_is_reached(module_shell, tmp_path, stack):
 def test_a_demand_for_64_bit_integers_is_not_met_with_32(module_shell, tmp_path):
     lapack_project(tmp_path / "p", "set(BLA_SIZEOF_INTEGER 8)\nfind_package(BLAS REQUIRED)")
     (finding,) = module_shell.json(f"{INSTALL} p -m openblas", status=1)["findings"]
+    assert finding["id"] == "blas-integer-mismatch"
+    # Where the size cannot be read without running CMake, CMake's own search refuses it.
+    lapack_project(tmp_path / "p", "math(EXPR SIZE 4+4)\nset(BLA_SIZEOF_INTEGER ${SIZE})\nfind_package(BLAS REQUIRED)")
+    (finding,) = module_shell.json(f"{INSTALL} p -m openblas", status=1)["findings"]
     assert "Could NOT find BLAS" in finding["message"]
 
 

@@ -2,7 +2,7 @@ import base64
 
 from hpcinstall.modules.attribution import parse_shown
 from hpcinstall.modules.state import read_module_state
-from hpcinstall.planner.checks import check_modules
+from hpcinstall.planner.checks.shell import check_modules
 from tests.support.samples import ids, write_files
 
 LOADED = {"LOADEDMODULES": "zlib/1.3:hdf5/1.14:site/1", "_LMFILES_": "/m/zlib/1.3:/m/hdf5/1.14:/m/site/1"}

@@ -3,17 +3,15 @@ from dataclasses import replace
 import pytest
 
 from hpcinstall.components.model import Component
-from hpcinstall.planner.environment import build_environment
-from hpcinstall.planner.inputs import Options
 from hpcinstall.slurm.model import JobRequest
 from hpcinstall.source.tree import read_source
-from tests.support.samples import PROJECTS, component, ids, loaded, plan, survey, write_files
+from tests.support.samples import PROJECTS, component, environment_for, ids, loaded, plan, survey, write_files
 
 FOUR = loaded("cudnn", "nccl", "lapack", "cuda")
 
 
 def test_the_four_variables_go_through_both_channels():
-    environment = build_environment(survey(FOUR), Options())
+    environment = environment_for(survey(FOUR))
     expected = {
         "CUDA_TOOLKIT_ROOT_DIR": "/sw/cuda",
         "CUDNN_ROOT_DIR": "/sw/cudnn",
@@ -27,14 +25,14 @@ def test_the_four_variables_go_through_both_channels():
 
 
 def test_search_paths_keep_what_the_user_had_after_ours():
-    variables = build_environment(survey(FOUR, {"CMAKE_PREFIX_PATH": "/mine:/sw/nccl"}), Options()).variables
+    variables = environment_for(survey(FOUR, {"CMAKE_PREFIX_PATH": "/mine:/sw/nccl"})).variables
     assert variables["CMAKE_PREFIX_PATH"] == "/sw/cudnn:/sw/nccl:/sw/lapack:/sw/cuda:/mine"
     assert variables["PATH"] == "/sw/cuda/bin:/usr/bin"
 
 
 def test_system_directories_are_never_put_forward():
     system = component("lapack", origin="system", root="/usr", library_dirs=("/usr/lib64",), missing_links={"a": "b"})
-    environment = build_environment(survey({"lapack": system}), Options())
+    environment = environment_for(survey({"lapack": system}))
     assert (environment.rpath, environment.link_dirs, environment.links) == ((), (), {})
     assert "CMAKE_PREFIX_PATH" not in environment.variables
 
@@ -50,16 +48,14 @@ def test_the_compilers_runtime_leads_the_rpath_and_stubs_stay_out():
     gcc = Component(
         "13", "/gcc", "GCC", "module", "gcc/13", True, (), ("/gcc/lib64",), programs={"compiler": "/gcc/g++"}
     )
-    environment = build_environment(survey({"cuda": component("cuda", stub_dirs=("/s/stubs",)), "cxx": gcc}), Options())
+    environment = environment_for(survey({"cuda": component("cuda", stub_dirs=("/s/stubs",)), "cxx": gcc}))
     assert environment.rpath == ("/gcc/lib64", "/sw/cuda/lib")
     assert environment.variables["LIBRARY_PATH"].endswith(":/s/stubs")
     assert environment.variables["CUDAHOSTCXX"] == "/gcc/g++"
 
 
 def test_a_define_also_beats_the_environment_variable_that_would_beat_it():
-    options = Options(defines={"BLA_VENDOR": "Generic", "CMAKE_CUDA_HOST_COMPILER": "/my/g++"})
-    variables = build_environment(survey(FOUR), options).variables
-    assert (variables["BLA_VENDOR"], variables["CUDAHOSTCXX"]) == ("Generic", "/my/g++")
+    assert environment_for(survey(FOUR), defines={"BLA_VENDOR": "Generic"}).variables["BLA_VENDOR"] == "Generic"
 
 
 def test_only_what_a_build_needs_leaves_the_planning_shell():

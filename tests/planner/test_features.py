@@ -52,12 +52,12 @@ def test_what_is_only_at_hand_is_not_switched_on(project):
     ],
 )
 def test_ways_to_ask_for_the_toolkit(asking):
-    assert plan(EXAMPLE, loaded("cuda", requested=False), **asking).is_gpu_build
+    assert plan(EXAMPLE, loaded("cuda", requested=False), **asking).is_cuda_build
 
 
 def test_a_gpu_library_asks_for_the_toolkit():
-    assert plan(EXAMPLE, {**loaded("cuda", requested=False), **loaded("cudnn")}, job=HOPPER).is_gpu_build
-    assert plan(EXAMPLE, {**loaded("cuda", requested=False), **loaded("cudnn")}, job=CPU).is_gpu_build
+    assert plan(EXAMPLE, {**loaded("cuda", requested=False), **loaded("cudnn")}, job=HOPPER).is_cuda_build
+    assert plan(EXAMPLE, {**loaded("cuda", requested=False), **loaded("cudnn")}, job=CPU).is_cuda_build
 
 
 def test_a_project_with_no_cuda_is_a_cpu_build_whatever_is_loaded():

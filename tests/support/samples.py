@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
-from hpcinstall.components.model import BuildTools, Component, Stack
+from hpcinstall.components.model import Abilities, BuildTools, Component, Stack
 from hpcinstall.modules.model import LoadedModule, ModuleState, ModuleSystem
+from hpcinstall.planner.aim import take_aim
 from hpcinstall.planner.assemble import Facts, make_plan
+from hpcinstall.planner.build import decide
+from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.site.load import load_site
 from hpcinstall.slurm.commands import parse_partitions
@@ -34,6 +37,12 @@ def write_files(root, files):
     return root
 
 
+def project(folder, *lines, **files):
+    """A CMake project of these lines. A keyword is one more file, with _ for the dot in its name."""
+    others = {name.replace("_", "."): text for name, text in files.items()}
+    return write_files(folder, {"CMakeLists.txt": "\n".join(lines), **others})
+
+
 def component(name, **changes):
     root = f"/sw/{name}"
     facts = {
@@ -48,6 +57,11 @@ def component(name, **changes):
         "libraries": (f"{root}/lib/lib{_LIBRARIES.get(name, name)}.so",),
         "programs": {"nvcc": f"{root}/bin/nvcc"} if name == "cuda" else {},
     }
+    if name == "cuda":
+        facts["version"] = "12.4"
+    if name == "lapack":
+        facts["traits"] = {"cmake_vendor": "OpenBLAS", "integers": "LP64"}
+        facts["link_lines"] = dict.fromkeys(["whole", "lower"], facts["libraries"])
     return Component(**{**facts, **changes})
 
 
@@ -55,27 +69,45 @@ def loaded(*names, **changes):
     return {name: component(name, **changes) for name in names}
 
 
-def survey(components=None, env=None, modules=None):
-    components = components or {}
-    compilers = {
-        language: Component("12.2", "/usr", "GCC", "system", None, False, programs={"compiler": f"/usr/bin/{program}"})
-        for language, program in (("c", "gcc"), ("cxx", "g++"))
-    }
+def compiler(vendor="GCC", version="12.2", program="/usr/bin/g++", module=None):
+    origin = "module" if module else "system"
+    return Component(version, "/usr", vendor, origin, module, False, programs={"compiler": program})
+
+
+def survey(components=None, env=None, modules=None, abilities=None, **stack):
+    components = {"c": compiler(program="/usr/bin/gcc"), "cxx": compiler(), **(components or {})}
     if modules is None:
         modules = [LoadedModule(found.module) for found in components.values() if found.module]
     state = ModuleState(ModuleSystem("lmod", ("/lmod/libexec/lmod",), "/sw/modules", {}), tuple(modules))
-    return Survey({"HOME": "/home/u", "PATH": "/usr/bin", **(env or {})}, state, Stack({**compilers, **components}))
-
-
-def plan(project=EXAMPLE, components=None, env=None, partitions=PARTITIONS, cmake=(3, 25), **options):
-    tools = BuildTools("/usr/bin/cmake" if cmake else None, cmake, "/usr/bin/ninja", "/usr/bin/make")
-    source = read_source(str(project))
-    facts = Facts(
-        survey(components, env), source, tools, load_site(None), partitions, "/venv/bin/python", "abcd", 0o022, 4
+    return Survey(
+        {"HOME": "/home/u", "PATH": "/usr/bin", **(env or {})},
+        state,
+        Stack(components, **{"cuda_host": components["cxx"], **stack}),
+        abilities=abilities or Abilities(),
     )
+
+
+def environment_for(seen, **options):
+    """What `hpcinstall env` gives where no project is named."""
+    options = Options(**options)
+    return build_environment(decide(seen, options, None, take_aim(seen, options)))
+
+
+def plan(
+    project=EXAMPLE, components=None, env=None, partitions=PARTITIONS, cmake=(3, 25), seen=None, gpus=(), **options
+):
+    """`seen` is a whole Survey, in place of `components` and `env`. `gpus` are this machine's."""
+    tools = BuildTools("/usr/bin/cmake" if cmake else None, cmake, "/usr/bin/ninja", "/usr/bin/make")
+    source, seen = read_source(str(project)), seen or survey(components, env)
+    facts = Facts(seen, source, tools, load_site(None), partitions, "/venv/bin/python", "abcd", 0o022, 4, gpus)
     return make_plan(facts, Options(**options))
 
 
 def ids(findings):
     """Of Findings, or of their JSON."""
     return [finding["id"] if isinstance(finding, dict) else finding.id for finding in findings]
+
+
+def verdicts(findings):
+    """Each error and warning, as "severity id"."""
+    return [f"{finding.severity} {finding.id}" for finding in findings if finding.severity != "note"]

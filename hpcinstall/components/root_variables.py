@@ -1,0 +1,133 @@
+"""Check the variables with which a user says where a component is."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from hpcinstall.components.catalog import catalog
+from hpcinstall.components.compilers import compiler_table
+from hpcinstall.components.cuda import toolkit_at
+from hpcinstall.components.layout import prefix_of
+from hpcinstall.components.model import Component, Problem
+from hpcinstall.components.providers import Provider, Surroundings
+from hpcinstall.files import is_within
+from hpcinstall.modules.model import split_path
+from hpcinstall.process import which
+
+_ROOT = r"(_?toolkit)?_?(root|home|path|dir|root_dir|install_path)"
+_NVCC_VARIABLES = ("CMAKE_CUDA_COMPILER", "CUDACXX", "CUDA_NVCC_EXECUTABLE")
+_HOST_VARIABLES = ("CUDAHOSTCXX", "CMAKE_CUDA_HOST_COMPILER")
+
+
+def check_root_variables(
+    components: Mapping[str, Component], read_by_project: Collection[str], around: Surroundings
+) -> Iterator[Problem]:
+    variables = {name: value for name, value in sorted({**around.env, **around.given}.items()) if value.strip()}
+    for component, entry in catalog().items():
+        own = re.compile(rf"(open|flexi)?({'|'.join(entry.words)})3?{_ROOT}", re.IGNORECASE)
+        # MY_MPI_DIR could be anything, unless the project reads it.
+        names = [n for n in variables if own.fullmatch(n) or (n in read_by_project and own.fullmatch(_unprefixed(n)))]
+        roots = {name: variables[name] for name in names}
+        yield from _bad_roots(component, roots, components.get(component), around)
+        if component == "cuda" and "cuda" in components:
+            yield from _other_toolkits(components["cuda"], roots, variables, around)
+
+    programs = {variable: language for language, variable in compiler_table().variables.items()}
+    for variable, component in {**programs, **dict.fromkeys((*_NVCC_VARIABLES, *_HOST_VARIABLES), "cuda")}.items():
+        value = variables.get(variable)
+        if value and not (
+            which(value, around.env) or which(value.split()[0], around.env) or _is_ccbin(variable, value)
+        ):
+            yield _bad_variable(variable, value, "no program here", component, None, around)
+
+
+def _unprefixed(name: str) -> str:
+    return name.partition("_")[2]
+
+
+def _is_ccbin(variable: str, value: str) -> bool:
+    return variable in _HOST_VARIABLES and os.path.isdir(value)
+
+
+def _bad_roots(
+    component: str, roots: Mapping[str, str], found: Component | None, around: Surroundings
+) -> Iterator[Problem]:
+    for variable, value in roots.items():
+        # A module's slip is not the user's to mend, and does no harm once the files are found.
+        if not (found and around.is_from_module(variable)):
+            faults = [_fault(path, around) for path in re.split("[:;]", value) if path]
+            if faults and faults[0] and all(faults):
+                yield _bad_variable(variable, value, faults[0], component, found, around)
+
+
+def _fault(path: str, around: Surroundings) -> str | None:
+    """What this path is, if it cannot be a root."""
+    module_dirs = split_path(around.env.get("MODULEPATH"))
+    if os.path.isfile(path):
+        is_modulefile = path.endswith(".lua") or "/modulefiles/" in path or any(is_within(path, d) for d in module_dirs)
+        return "a modulefile, and not the software that it describes" if is_modulefile else "a file, not a directory"
+    if os.path.isfile(f"{path}.lua"):
+        return "a module's name in its folder, and not the software that it describes"
+    if not os.path.isdir(path):
+        return "no directory here"
+    if not around.disk.names(path):
+        return "an empty directory"
+    holds_software = around.disk.library_dirs(path) or around.disk.include_dirs(path)
+    if not holds_software and any(is_within(path, folder) for folder in module_dirs):
+        return "a folder of modulefiles, and not the software that they describe"
+    return None
+
+
+def _bad_variable(
+    variable: str, value: str, fault: str, component: str, found: Component | None, around: Surroundings
+) -> Problem:
+    message = f"{variable} is set to {value}, which is {fault}"
+    is_given = variable in around.given  # it then reaches the build as it is
+    if found:
+        message += f"\n{catalog()[component].title} is in {found.root}" + (
+            f", from {found.module}" if found.module else ""
+        )
+    fix = f"leave out the option that sets {variable}" if is_given else f"unset {variable}"
+    return Problem("bad-root-variable", "error" if is_given else "warning", message, fix, about=component)
+
+
+def _other_toolkits(
+    chosen: Component, roots: Mapping[str, str], variables: Mapping[str, str], around: Surroundings
+) -> Iterator[Problem]:
+    compilers = {name: which(variables[name], around.env) for name in _NVCC_VARIABLES if name in variables}
+    prefixes = {name: prefix_of(os.path.dirname(nvcc)) for name, nvcc in compilers.items() if nvcc}
+    prefixes.update(
+        {name: os.path.normpath(split_path(value)[0]) for name, value in roots.items() if split_path(value)}
+    )
+    if given := {name: prefix for name, prefix in prefixes.items() if name in around.given}:
+        prefixes = given  # the user has overruled the rest on purpose
+    elif nvcc := which("nvcc", around.env):
+        # The system's nvcc shows through wherever a module or a user sets no PATH. That is nobody's choice.
+        is_users_word = any(not around.is_from_module(name) for name in prefixes)
+        if is_users_word or around.not_system([os.path.dirname(nvcc)]):
+            prefixes["PATH"] = prefix_of(os.path.dirname(nvcc))
+
+    by_prefix = {
+        p: toolkit_at(p, Provider("environment", (p,)), around) for p in set(prefixes.values()) - {chosen.root}
+    }
+    others = {
+        name: toolkit
+        for name, prefix in prefixes.items()
+        if (toolkit := by_prefix.get(prefix)) and not os.path.samefile(toolkit.root, chosen.root)
+    }
+    if not others:
+        return
+    lines = [f"{name} leads to CUDA {toolkit.version} in {toolkit.root}" for name, toolkit in others.items()]
+    mends = [f"unset {' '.join(unset)}"] if (unset := [name for name in others if name != "PATH"]) else []
+    mends += [f"export PATH={os.path.dirname(chosen.programs['nvcc'])}:$PATH"] if "PATH" in others else []
+    yield Problem(
+        "cuda-version-mismatch",
+        "warning",
+        "\n".join(
+            [f"several CUDA toolkits are named, and the build gets {chosen.version} from {chosen.source}", *lines]
+        ),
+        f"leave out the option that sets {', '.join(others)}" if given else "; ".join(mends),
+        about="cuda",
+    )

@@ -1,0 +1,222 @@
+"""Every finding id. `--ignore` obeys this table, and scripts/write-findings-doc makes docs/findings.md from it.
+
+It is Python and not YAML because the job's steps read it too, with the standard library alone.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Meaning(NamedTuple):
+    means: str
+    what_to_do: str
+    can_ignore: bool = True
+
+
+def _not_found(title: str) -> Meaning:
+    return Meaning(
+        f"{title} is required or asked for, and its files are in none of the places that the message lists.",
+        "Load its module, give its root with `-e`, or add `--without`.",
+    )
+
+
+GROUPS: dict[str, dict[str, Meaning]] = {
+    "Your set-up": {
+        "unsupported-platform": Meaning(
+            "This is Windows or macOS, and hpcinstall builds only on Linux.",
+            "Run it on the cluster's login node, or in WSL.",
+            can_ignore=False,
+        ),
+        "module-command-missing": Meaning(
+            "This shell has no module system, or its program cannot be found.",
+            "Start a login shell: `bash -l`.",
+            can_ignore=False,
+        ),
+        "module-missing": Meaning(
+            "A module did not load, here or on the node.", "Read the module system's words.", can_ignore=False
+        ),
+        "bad-root-variable": Meaning(
+            "A variable such as `CUDA_HOME` names a modulefile, a file or nothing; or `CC` names no program. "
+            "It is an error if you gave it with `-e` or `-D`, since it then reaches the build.",
+            "Unset it.",
+        ),
+        "ignored-variable": Meaning(
+            "A CMake variable such as `CUDNN_LIBRARY`, or one of the project's options, is exported in the shell, "
+            "where CMake does not read it.",
+            "Unset it, or give it with `-D`.",
+        ),
+        "conda-shadowing": Meaning(
+            "The active conda environment's compiler or linker stands in front of the one from the modules.",
+            "`conda deactivate`.",
+        ),
+        "bad-config": Meaning("The site config cannot be read.", "Mend the key that is named.", can_ignore=False),
+        "bad-plan": Meaning(
+            "The directory is no plan, or is damaged, moved or too new.", "Plan again.", can_ignore=False
+        ),
+        "not-writable": Meaning(
+            "The prefix, plan directory or work directory cannot be written, here or on the node.",
+            "Choose another with `--prefix`, `--out` or `XDG_CACHE_HOME`.",
+        ),
+        "disk-full": Meaning(
+            "One of those has too little space or quota, in bytes or in files; or a write failed for that reason.",
+            "Free some, or choose another place.",
+        ),
+        "file-error": Meaning(
+            "One of hpcinstall's own file operations failed.", "Check the path and its permissions.", can_ignore=False
+        ),
+        "unsupported-text": Meaning(
+            "A path or Slurm option holds a character that cannot be passed on.", "Leave it out.", can_ignore=False
+        ),
+    },
+    "The source": {
+        "source-missing": Meaning("The source is no directory.", "Unpack or clone it first.", can_ignore=False),
+        "unsupported-source": Meaning(
+            "It has no `CMakeLists.txt`.",
+            "Add `--source-subdir`, or build by hand after `hpcinstall env`.",
+            can_ignore=False,
+        ),
+        "submodules-missing": Meaning(
+            "The build uses a git submodule that is empty.", "`git submodule update --init --recursive`."
+        ),
+        "writes-into-source": Meaning(
+            "The project writes into its source, and needs files beside it, so it cannot be copied.",
+            "Give the parent as the source, with `--source-subdir`.",
+        ),
+        "feature-required": Meaning(
+            "The project requires something that was turned off.", "Drop the `--without` or `-D` that does so."
+        ),
+    },
+    "Not found": {
+        "cuda-not-found": _not_found("CUDA"),
+        "cudnn-not-found": _not_found("cuDNN"),
+        "nccl-not-found": _not_found("NCCL"),
+        "lapack-not-found": _not_found("BLAS or LAPACK"),
+        "mpi-not-found": _not_found("MPI"),
+        "rocm-not-found": _not_found("ROCm"),
+        "dependency-not-found": _not_found("Another library, CMake, a build tool or a compiler"),
+        "cuda-math-libs-missing": Meaning(
+            "The project links cuBLAS, cuFFT, cuRAND, cuSOLVER or cuSPARSE, and the toolkit lacks it.",
+            "Load a whole toolkit.",
+        ),
+    },
+    "A bad mix": {
+        "host-compiler-unsupported": Meaning(
+            "The toolkit's `host_config.h` refuses the compiler that nvcc would call.",
+            "Load an older compiler or a newer toolkit, or give `-e CUDAHOSTCXX=PATH`.",
+        ),
+        "compiler-too-old": Meaning(
+            "The C++ compiler or nvcc lacks the standard that the project asks for. It is a warning if the compiler "
+            "has a part of it, or the project does not insist.",
+            "Load a newer one.",
+        ),
+        "arch-unsupported": Meaning(
+            "The toolkit cannot build for a GPU that you named, or that the job could be given.",
+            "Load another toolkit, or keep to another GPU with `--gres` or `-C`.",
+        ),
+        "driver-too-old": Meaning("The GPU's driver cannot run what this toolkit builds.", "Load an older toolkit."),
+        "cuda-version-mismatch": Meaning(
+            "cuDNN, NCCL or PyTorch is built for another CUDA, the project needs a newer one, or `CUDA_HOME`, "
+            "`CUDACXX` and `PATH` name several. It is an error where the build enforces the match.",
+            "Load modules that fit each other, or unset the variable.",
+        ),
+        "framework-mismatch": Meaning(
+            "A GPU build uses a PyTorch that is for the CPU alone, or for the other maker's GPUs.",
+            "Install the PyTorch for your toolkit.",
+        ),
+        "blas-integer-mismatch": Meaning(
+            "The BLAS has 64-bit integers (ILP64) and the build expects 32 (LP64), or the other way round.",
+            "Load the other kind, or say which is meant with `-D BLA_SIZEOF_INTEGER=8`.",
+        ),
+        "mpi-gpu-transport-missing": Meaning(
+            "Cray MPICH is told to use GPU memory, and its library for that would not be linked.",
+            "Load a `craype-accel` module.",
+        ),
+        "cmake-too-old": Meaning(
+            "CMake is older than hpcinstall, the project, its C++ standard or the GPU architecture needs.",
+            "Load a newer one, or `pip install cmake`.",
+        ),
+        "cmake-too-new": Meaning(
+            "CMake 4 has dropped what the project uses. A declared version below 3.5 is mended, with a note; "
+            "a policy that is set to OLD cannot be.",
+            "For the error, load CMake 3.",
+        ),
+    },
+    "Slurm": {
+        "no-slurm": Meaning("The build runs on this machine.", "Nothing."),
+        "slurm-unreachable": Meaning(
+            "Slurm does not answer. While a job is watched this is a warning, and the watching goes on.",
+            "Try again when `scontrol ping` works.",
+            can_ignore=False,
+        ),
+        "partition-unknown": Meaning("Slurm has no such partition.", "Give one that is listed.", can_ignore=False),
+        "partition-ambiguous": Meaning("Several partitions would do.", "Choose with `-p`.", can_ignore=False),
+        "mixed-gpus": Meaning(
+            "The partition has several kinds of GPU, and the build is for the one that it gets.",
+            "Name them all with `--gpu-arch`, or choose one with `--gres` or `-C`.",
+        ),
+        "over-limit": Meaning(
+            "No node of the partition may give the time, CPUs, memory, GPUs or features that the job asks for.",
+            "Ask for less, or use another partition.",
+        ),
+        "submit-refused": Meaning(
+            "`sbatch` refused the job; its words are quoted.",
+            "Plan again with the options that the site wants.",
+            can_ignore=False,
+        ),
+        "job-active": Meaning(
+            "The plan's job is still pending or running.", "Wait for it, or cancel it.", can_ignore=False
+        ),
+    },
+    "In the job": {
+        "missing-on-node": Meaning(
+            "A planned path, or any Python 3.9, is absent on the node. Only the first can be ignored.",
+            "Use modules and directories that the nodes share.",
+        ),
+        "no-gpu-detected": Meaning(
+            "A GPU build found no GPU, or a CPU build made GPU code. `plan` warns of a partition that lists none.",
+            "Use a GPU partition, or give `--gpu-arch`.",
+        ),
+        "build-failed": Meaning("A command failed; its first error is quoted.", "Read `build.log`.", can_ignore=False),
+        "time-limit": Meaning(
+            "Slurm ended the job at its time limit.", "Plan again with a longer `-t`.", can_ignore=False
+        ),
+        "out-of-memory": Meaning(
+            "Slurm ended the job for its memory.", "Give more `--mem`, or fewer CPUs with `-c`.", can_ignore=False
+        ),
+        "node-failure": Meaning("The node failed.", "Submit the plan again.", can_ignore=False),
+        "job-lost": Meaning("The job ended without writing a result.", "Read `build.log`.", can_ignore=False),
+    },
+    "The result": {
+        "nothing-built": Meaning("No file was installed into the prefix.", "Turn on the project's `install()` rules."),
+        "wrong-gpu-arch": Meaning(
+            "A file has no code for a target GPU (a warning if it has PTX that would do), or `--gpu-arch` does not "
+            "fit the node's GPU.",
+            "Give the project's own variable for architectures with `-D`.",
+        ),
+        "feature-missing": Meaning(
+            "A GPU build holds no GPU code and links no CUDA library.", "Give the project's switch with `-D`."
+        ),
+        "unresolved-library": Meaning(
+            "A library is not found when no module is loaded.", "Load its module, and plan again."
+        ),
+        "wrong-library": Meaning(
+            "A file loads another copy than the planned one.", "Give the project's own variable for it with `-D`."
+        ),
+        "libstdcxx-too-old": Meaning(
+            "The libstdc++ that a file loads lacks a version that it needs. `plan` warns of an older one in the "
+            "active conda environment.",
+            "Update or unload what brings the older copy.",
+        ),
+        "outside-prefix": Meaning(
+            "The project installs files outside the prefix; they were left out.",
+            "Give its variable for that directory with `-D`.",
+        ),
+        "not-staged": Meaning(
+            "A nested build wrote straight into the prefix, so those files were verified only afterwards.", "Nothing."
+        ),
+        "not-checked": Meaning("A check could not be made, here or before the queue.", "Check it yourself."),
+    },
+}
+
+FINDING_IDS = {name: meaning for group in GROUPS.values() for name, meaning in group.items()}

@@ -1,0 +1,83 @@
+"""The decisions that `detect`, `env` and `plan` share: which components a build gets."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Optional
+
+from hpcinstall.components.catalog import catalog
+from hpcinstall.components.model import Component, Problem
+from hpcinstall.planner.aim import Aim
+from hpcinstall.planner.blas import choose_blas
+from hpcinstall.planner.features import FeatureChoice, choose_features
+from hpcinstall.planner.inputs import Options, Survey
+from hpcinstall.planner.plan import TOOLKITS
+from hpcinstall.source.model import Demand, DemandKind, Source
+
+
+@dataclass(frozen=True)
+class Build:
+    survey: Survey
+    options: Options
+    source: Optional[Source]  # None where no project is known
+    choice: FeatureChoice
+    aim: Aim
+    withheld: tuple[str, ...] = ()  # variables that are not preset
+    problems: tuple[Problem, ...] = ()
+
+    @cached_property
+    def offered(self) -> dict[str, Component]:
+        """All that is not turned off."""
+        off = {*self.options.without, *(name for name, feature in self.choice.features.items() if not feature.enabled)}
+        return {name: found for name, found in self.survey.stack.components.items() if name not in off}
+
+    @cached_property
+    def used(self) -> dict[str, Component]:
+        """What the build is known or likely to use. With no project, all that the user has set up."""
+        if not self.source:
+            return {n: found for n, found in self.offered.items() if found.origin != "system" or n not in catalog()}
+        sought = {use.component for use in self.source.uses if self.choice.reaches(use.guards) is not False}
+        languages = {"c", "cxx", *self.source.languages}
+        return {n: found for n, found in self.offered.items() if n in {*sought, *self.choice.features, *languages}}
+
+    @property
+    def enabled(self) -> set[str]:
+        return {name for name, feature in self.choice.features.items() if feature.enabled}
+
+    @property
+    def toolkit(self) -> str | None:
+        """That of a GPU build."""
+        return next((name for name in TOOLKITS if name in (self.enabled if self.source else self.used)), None)
+
+    @property
+    def gpu_archs(self) -> tuple[str, ...]:
+        return self.aim.gpu_archs if self.toolkit == self.aim.toolkit else ()
+
+    @property
+    def compiles_cuda(self) -> bool:
+        """A project that only links CUDA's libraries never runs nvcc."""
+        has_code = not self.source or self.source.has_cuda_files or any(self.demands("language", "CUDA"))
+        return has_code and "cuda" in self.used
+
+    def demands(self, kind: DemandKind, value: str | None = None) -> list[tuple[Demand, bool]]:
+        """Those that may be reached, each with whether it surely is."""
+        demands = self.source.demands if self.source else ()
+        judged = ((d, self.choice.reaches(d.guards)) for d in demands if d.kind == kind and value in (None, d.value))
+        return [(demand, bool(reached)) for demand, reached in judged if reached is not False]
+
+
+def decide(survey: Survey, options: Options, source: Source | None, aim: Aim) -> Build:
+    choice = choose_features(source, survey.stack, options, aim) if source else FeatureChoice({}, {}, (), {})
+    build = Build(survey, options, source, choice, aim)
+    stack = survey.stack
+    if "lapack" not in stack.components:
+        return build
+    blas = choose_blas(
+        [stack.components["lapack"], *stack.passed_over("lapack")],
+        options.given,
+        build.demands("blas_integer"),
+        project_wants_static=bool(source and "BLA_STATIC" in source.sets_variables),
+    )
+    stack = replace(stack, components={**stack.components, "lapack": blas.library})
+    return replace(build, survey=replace(survey, stack=stack), withheld=blas.withheld, problems=blas.problems)

@@ -1,0 +1,32 @@
+"""What can be told on the login node about a build that would fail. A sound build gets no warning."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from hpcinstall.components.model import BuildTools
+from hpcinstall.findings import Finding
+from hpcinstall.planner.aim import TargetGpu
+from hpcinstall.planner.build import Build
+from hpcinstall.planner.checks.cmake import check_cmake
+from hpcinstall.planner.checks.compilers import check_compilers
+from hpcinstall.planner.checks.gpus import check_gpus
+from hpcinstall.planner.checks.libraries import check_libraries
+from hpcinstall.planner.checks.shell import check_shell
+from hpcinstall.planner.checks.source import check_submodules
+from hpcinstall.planner.plan import BuildEnvironment
+
+
+def check_build(
+    build: Build, environment: BuildEnvironment, tools: BuildTools | None, targets: Sequence[TargetGpu] = ()
+) -> Iterator[Finding]:
+    """The checks that hold wherever it is built. `tools` is None where no project is known."""
+    yield from check_shell(build, environment)
+    yield from build.choice.findings
+    yield from check_compilers(build)
+    yield from check_gpus(build, targets)
+    yield from check_libraries(build)
+    if build.source:
+        yield from check_submodules(build, build.source)
+        if tools and build.source.build_system == "cmake":
+            yield from check_cmake(build, tools)

@@ -1,0 +1,102 @@
+"""The target GPUs and their driver, against the toolkit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from hpcinstall.components.model import Component, Problem, Swap
+from hpcinstall.findings import Finding
+from hpcinstall.hardware.archs import arch_name, arch_number, best_code_for, is_amd
+from hpcinstall.hardware.fit import ToolkitReach, needs_older_toolkit, old_driver_message, unbuildable_message
+from hpcinstall.modules.model import split_path
+from hpcinstall.planner.aim import TargetGpu
+from hpcinstall.planner.build import Build
+from hpcinstall.planner.checks.compatibility import compatibility
+from hpcinstall.versions import is_older, numbers
+
+
+def toolkit_reach(build: Build) -> ToolkitReach | None:
+    cuda = build.used.get("cuda")
+    if not cuda:
+        return None
+    table = compatibility()
+    release = table.release(cuda.version)
+    in_table = [str(a) for a in table.architectures if release and release.archs[0] <= a <= release.archs[1]]
+    # NVIDIA's forward compatibility package brings a newer driver library, in a folder of that name.
+    has_compat = any("compat" in folder for folder in split_path(build.survey.env.get("LD_LIBRARY_PATH")))
+    return ToolkitReach(
+        version=cuda.version or "?",
+        gpu_archs=(build.survey.abilities.gpu_archs or tuple(in_table)) if build.compiles_cuda else (),
+        oldest_driver=None if has_compat else table.oldest_driver(cuda.version),
+    )
+
+
+def check_gpus(build: Build, targets: Sequence[TargetGpu]) -> Iterator[Finding]:
+    """`targets` are the GPUs that the job could be given, as far as they are known."""
+    yield from _other_makers_gpus(build, targets)
+    reach = toolkit_reach(build)
+    if not reach:
+        return
+    cuda = build.used["cuda"]
+    targets = [gpu for gpu in targets if not is_amd(gpu.arch)]
+    if reach.gpu_archs and build.gpu_archs:
+        for arch in build.gpu_archs:
+            if not _can_build(arch, reach):
+                yield _unbuildable(cuda, reach, TargetGpu(arch, f"sm_{arch}"), ())
+    elif reach.gpu_archs:
+        served = [gpu for gpu in targets if best_code_for(gpu.arch, reach.gpu_archs)]
+        yield from (_unbuildable(cuda, reach, gpu, served) for gpu in targets if gpu not in served)
+    elif build.compiles_cuda and (targets or build.gpu_archs):
+        yield Finding("not-checked", "note", f"CUDA {reach.version} does not say which GPUs it can build for")
+
+    if driver := next(filter(None, (gpu.driver for gpu in targets)), None):
+        yield from _old_driver(cuda, reach, driver)
+
+
+def _old_driver(cuda: Component, reach: ToolkitReach, driver: str) -> Iterator[Finding]:
+    if not reach.oldest_driver:
+        yield Finding("not-checked", "note", f"it is not known whether driver {driver} runs CUDA {reach.version}")
+    elif reach.is_too_new_for(driver):
+        fitting = compatibility().cuda_range(lambda row: not is_older(numbers(driver), numbers(row.driver)))
+        yield Problem(
+            "driver-too-old",
+            "error",
+            old_driver_message(reach, driver, "this machine"),
+            "load an older CUDA (`module avail cuda` lists them)",
+            swaps=(Swap("cuda", cuda.module, *fitting),),
+        )
+
+
+def _other_makers_gpus(build: Build, targets: Sequence[TargetGpu]) -> Iterator[Finding]:
+    stated = [TargetGpu(arch, arch_name(arch)) for arch in build.options.gpu_archs]
+    foreign = [gpu for gpu in stated or targets if is_amd(gpu.arch) != (build.toolkit == "rocm")]
+    if build.toolkit and foreign and len(foreign) == len(stated or targets) and (stated or not build.gpu_archs):
+        toolkit, maker = ("ROCm", "NVIDIA") if build.toolkit == "rocm" else ("CUDA", "AMD")
+        yield Finding(
+            "arch-unsupported",
+            "error",
+            f"{toolkit} cannot build for {foreign[0].description}, which is {maker}'s",
+            f"aim at another GPU with -p or --gpu-arch, or add --without {build.toolkit}",
+        )
+
+
+def _can_build(arch: str, reach: ToolkitReach) -> bool:
+    suffix = compatibility().arch_suffixes.get(arch[-1])
+    has_suffix = not suffix or (arch_number(arch) >= suffix.arch and numbers(reach.version) >= numbers(suffix.cuda))
+    return has_suffix and str(arch_number(arch)) in reach.gpu_archs
+
+
+def _unbuildable(cuda: Component, reach: ToolkitReach, gpu: TargetGpu, served: Sequence[TargetGpu]) -> Problem:
+    number = arch_number(gpu.arch)
+    name = gpu.description if gpu.description.startswith("sm_") else f"{gpu.description} (sm_{gpu.arch})"
+    fix = f"load {'an older' if needs_older_toolkit(gpu.arch, reach) else 'a newer'} CUDA"
+    if int(reach.gpu_archs[0]) <= number <= int(reach.gpu_archs[-1]):
+        fix = "give --gpu-arch one of those, or load another CUDA"
+    others = [f"; or keep to {other.description} with {other.option}" for other in served if other.option]
+    return Problem(
+        "arch-unsupported",
+        "error",
+        unbuildable_message(reach, name),
+        f"{fix} (`module avail cuda` lists them){''.join(others[:1])}",
+        swaps=(Swap("cuda", cuda.module, *compatibility().cuda_range(lambda r: r.archs[0] <= number <= r.archs[1])),),
+    )

@@ -1,0 +1,68 @@
+"""A job's request, against what its partition can give."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from hpcinstall.findings import Finding
+from hpcinstall.slurm.fitting import gpu_count, has_gpus, meets_constraint
+from hpcinstall.slurm.model import JobRequest, NodeType, Partition, parse_megabytes, parse_minutes
+
+Excess = tuple[str, str]  # what is wrong, and the option that would do
+
+
+def check_limits(request: JobRequest, targets: Sequence[Partition], all_: Sequence[Partition]) -> Iterator[Finding]:
+    """With several partitions, Slurm runs the job in any one that can take it."""
+    if not all(any(_excesses(request, partition)) for partition in targets):
+        return
+    fitting = [partition.name for partition in all_ if not any(_excesses(request, partition))]
+    elsewhere = f"; or use -p {' or -p '.join(fitting[:3])}" if fitting else ""
+    for what, option in _excesses(request, targets[0]):
+        # A QOS may be allowed past its partition's time limit, which only the accounting database knows.
+        may_pass = bool(request.qos) and option.startswith("-t ")
+        message = f"the job would never start in {targets[0].name}\n{what}"
+        yield Finding("over-limit", "warning" if may_pass else "error", message, f"{option}{elsewhere}")
+
+
+def _excesses(request: JobRequest, partition: Partition) -> Iterator[Excess]:
+    minutes, limit = parse_minutes(request.time or "1"), partition.max_minutes
+    if limit and (not minutes or minutes > limit):  # 0 and UNLIMITED ask for no limit
+        longest = f"{limit // 60}:{limit % 60:02}:00"
+        yield f"it asks for the time {request.time}, and the limit is {longest}", f"-t {longest}"
+    if partition.min_nodes > 1:
+        yield f"a build is on one node, and a job there must have {partition.min_nodes}", "choose another partition"
+    if not partition.node_types:
+        yield "the partition has no nodes", "choose another partition"
+        return
+
+    nodes = [node for node in partition.node_types if meets_constraint(node, request.constraint)]
+    if not nodes:
+        features = ", ".join(sorted({feature for node in partition.node_types for feature in node.features})) or "none"
+        yield f"no node has the features {request.constraint}; those there are: {features}", "change or drop -C"
+        return
+    if not any(has_gpus(node, request) for node in nodes):
+        yield _gpu_excess(request, nodes)
+    nodes = [node for node in nodes if has_gpus(node, request)] or nodes
+
+    cpus, most_cpus = request.cpus_per_task or 1, max(node.cpus for node in nodes)
+    if cpus > most_cpus:
+        yield f"it asks for {cpus} CPUs, and a node gives {most_cpus} at most", f"-c {most_cpus}"
+    nodes = [node for node in nodes if node.cpus >= cpus] or nodes
+    # Slurm gives a job more CPUs where the limit for each would not cover its memory.
+    most_memory = max(
+        min(node.memory_mb, node.cpus * (partition.max_memory_per_cpu_mb or node.memory_mb)) for node in nodes
+    )
+    most_memory = min(most_memory, partition.max_memory_per_node_mb or most_memory)
+    if (parse_megabytes(request.mem or "0") or 0) > most_memory:
+        yield f"it asks for {request.mem} of memory, and a node gives {most_memory}M at most", f"--mem {most_memory}M"
+
+
+def _gpu_excess(request: JobRequest, nodes: Sequence[NodeType]) -> Excess:
+    asked = ", ".join(f"{count} {kind or 'GPU(s)'}" for kind, count in request.gpus_wanted)
+    most = {kind: max(gpu_count(node, kind) for node in nodes) for node in nodes for kind in node.gpus}
+    if not most:
+        return f"it asks for {asked}, and Slurm lists none on those nodes", "drop --gres and --gpus"
+    offered = " or ".join(f"{count} {kind or 'of no stated type'}" for kind, count in most.items())
+    kind = next((kind for kind, _ in request.gpus_wanted if kind in most), "")
+    option = ":".join(filter(None, ["--gres gpu", kind, "1"]))
+    return f"it asks for {asked}, and a node has {offered}", f"{option}, which is enough to build"

@@ -1,0 +1,30 @@
+"""Refuse what cannot be quoted for the tool that must read it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hpcinstall.findings import Finding
+from hpcinstall.planner.plan import Plan
+
+
+def check_text(plan: Plan) -> Iterator[Finding]:
+    paths = {
+        "plan directory": plan.plan_dir,
+        "work directory": plan.work_dir,
+        "source": plan.cmake.source_dir,
+        "prefix": plan.prefix,
+    }
+    for role, path in paths.items():
+        if character := re.search(r'[\x00-\x1f;\\"]', path):
+            yield Finding(
+                "unsupported-text",
+                "error",
+                f"the path of the {role} holds {character[0]!r}, which Slurm or CMake cannot take\n{path!r}",
+                "use a path without it",
+            )
+    for option, value in (plan.job.options() if plan.job else {}).items():
+        if character := re.search(r'[\x00-\x1f\\"]', value):
+            message = f"--{option} holds {character[0]!r}, which an #SBATCH line cannot take"
+            yield Finding("unsupported-text", "error", message, "give a value without it")

@@ -1,0 +1,42 @@
+"""Which nodes of a partition could run a job. Slurm accepts many a job that none can, and leaves it pending."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from hpcinstall.slurm.model import JobRequest, NodeType, Partition
+
+
+def nodes_for(request: JobRequest, partitions: Sequence[Partition]) -> list[NodeType]:
+    """Those that have the features and the GPUs that it asks for."""
+    nodes = (node for partition in partitions for node in partition.node_types)
+    return [node for node in nodes if meets_constraint(node, request.constraint) and has_gpus(node, request)]
+
+
+def gpu_count(node: NodeType, kind: str) -> int:
+    """Of that type, or of all for ""."""
+    return sum(count for own, count in zip(node.gpus, node.gpu_counts) if kind in ("", own))
+
+
+def has_gpus(node: NodeType, request: JobRequest) -> bool:
+    return all(gpu_count(node, kind) >= count for kind, count in request.gpus_wanted)
+
+
+def meets_constraint(node: NodeType, constraint: str | None) -> bool:
+    """As for a job of one node, where [a|b] is a|b and a*1 is a. Slurm reads from left to right."""
+    text = re.sub(r"\*\d+", "", constraint or "").replace("[", "(").replace("]", ")").replace(",", "&")
+    outer: list[tuple[bool, str]] = []
+    value, operator = True, "&"
+    for token in re.findall(r"[&|()]|[^&|()\s]+", text):
+        if token in "&|":
+            operator = token
+        elif token == "(":
+            outer.append((value, operator))
+            value, operator = True, "&"
+        else:
+            operand = token in node.features
+            if token == ")":
+                operand, (value, operator) = value, outer.pop() if outer else (True, "&")
+            value = value and operand if operator == "&" else value or operand
+    return value

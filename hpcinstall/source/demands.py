@@ -1,0 +1,114 @@
+"""What a CMake project needs of its compilers, of CMake and of its own tree."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from hpcinstall.source.cmake_walk import CMakeWalk, Command
+from hpcinstall.source.listing import is_empty
+from hpcinstall.source.model import Demand, DemandKind, Guard, cmake_truth
+from hpcinstall.versions import is_older, numbers
+
+_STANDARDS: dict[str, DemandKind] = {"CXX": "cxx_standard", "CUDA": "cuda_standard"}
+_SETTING_FLAGS = ("set", "string", "list", "add_compile_options", "add_definitions", "target_compile_options")
+_MATH_LIBRARY = re.compile(
+    r"(?:CUDA::|-l|\$\{CUDA_)?(cublas|cufft|curand|cusolver|cusparse)(_static|_LIBRAR\w+\})?", re.I
+)
+_DECLARED_VERSION = re.compile(r'^[ \t]*cmake_(?:minimum_required|policy)\s*\(\s*VERSION\s+"?([\d.]+)', re.I | re.M)
+_NEEDING_A_FILE = ("add_subdirectory", "include", "add_library", "add_executable", "target_sources", "configure_file")
+_SEARCHING_A_FOLDER = ("include_directories", "target_include_directories", "file", "externalproject_add")
+
+
+def find_demands(commands: Sequence[Command]) -> Iterator[Demand]:
+    # Without this, CMake falls back on an older standard in silence.
+    insists = {
+        language: any(
+            name.endswith(f"{language}_STANDARD_REQUIRED") and cmake_truth(value)
+            for command in commands
+            for name, value in zip(command.arguments, command.arguments[1:])
+        )
+        for language in _STANDARDS
+    }
+    for command in commands:
+        # A cached value is only a default, which a -D replaces.
+        is_default = command.name == "set" and "CACHE" in command.arguments and "FORCE" not in command.arguments
+        guards = command.guards + ((Guard(command.arguments[0], wanted=False),) if is_default else ())
+        for kind, value, strict in (*_standards(command, insists), *_other_demands(command)):
+            yield Demand(kind, value, command.location, guards, strict)
+
+
+def find_dropped_version(texts: Mapping[str, str]) -> str | None:
+    """In any file, since ExternalProject may configure a folder that the top file never adds."""
+    for file, text in texts.items():
+        for match in _DECLARED_VERSION.finditer(text):
+            if is_older(numbers(match[1].rpartition("...")[2]), (3, 5)):
+                line = text.count("\n", 0, match.start()) + 1
+                return f"{file}:{line}"
+    return None
+
+
+def find_submodule_demands(
+    commands: Sequence[Command], walk: CMakeWalk, root: str, submodules: Sequence[str]
+) -> Iterator[Demand]:
+    empty = list(filter(is_empty, submodules))
+    # A project may fetch its submodules itself, or do without one whose files it looks for first.
+    fetches = any(c.name == "execute_process" and "submodule" in c.arguments for c in commands)
+    optional: set[str] = set()
+    for command in commands:
+        if not (command.name == "add_subdirectory" or empty):
+            continue
+        paths = [walk.path_of(command, argument) for argument in command.arguments]
+        named = [folder for folder in empty if any(f"{path}/".startswith(f"{folder}/") for path in paths)]
+        # An archive of a repository may have the empty folders, and no .gitmodules.
+        if command.name == "add_subdirectory" and paths and not named and os.path.isdir(paths[0]):
+            named = paths[:1] if is_empty(paths[0]) and paths[0].startswith(f"{root}/") else []
+        if command.name in ("if", "elseif") and "EXISTS" in command.arguments:
+            optional.update(named)
+        elif command.name in (*_NEEDING_A_FILE, *_SEARCHING_A_FOLDER):
+            strict = command.name in _NEEDING_A_FILE and "OPTIONAL" not in command.arguments and not fetches
+            for folder in named:
+                if not (folder in optional and Guard(None) in command.guards):
+                    yield Demand("submodule", os.path.relpath(folder, root), command.location, command.guards, strict)
+
+
+def _standards(command: Command, insists: Mapping[str, bool]) -> Iterator[tuple[DemandKind, str, bool]]:
+    name, arguments = command.name, command.arguments
+    if name.startswith("set"):
+        for key, value in zip(arguments, arguments[1:]):
+            if (match := re.fullmatch(r"(?:CMAKE_)?(CXX|CUDA)_STANDARD", key)) and re.fullmatch("[12][0-9]", value):
+                yield _STANDARDS[match[1]], value, insists[match[1]]
+    if name == "target_compile_features":
+        for language, year in re.findall(r"(?<!\S)(cxx|cuda)_std_([12]\d)\b", " ".join(arguments)):
+            yield _STANDARDS[language.upper()], year, True
+    text = " ".join(argument for argument in arguments if "$<" not in argument)
+    # A flag counts only in a variable that CMake passes on, and not in one of the project's that may go unused.
+    if name in _SETTING_FLAGS and ("_" in name or re.match(r"(APPEND )?(CMAKE_(CXX|CUDA)|CUDA_NVCC)_FLAGS ", text)):
+        language = "CUDA" if re.match(r"(APPEND )?\w*CUDA\w*_FLAGS ", text) else "CXX"
+        yield from ((_STANDARDS[language], y, True) for y in re.findall(r"-std=(?:c|gnu)\+\+([12]\d)\b", text))
+
+
+def _other_demands(command: Command) -> Iterator[tuple[DemandKind, str, bool]]:
+    name, (first, second, third) = command.name, (*command.arguments, "", "", "")[:3]
+    if name == "cmake_minimum_required" and first == "VERSION" and numbers(second):
+        yield "cmake", second.partition("...")[0], True
+    elif name == "cmake_policy" and first == "SET" and third == "OLD":
+        yield "old_policy", second, True
+    elif name in ("project", "enable_language"):
+        languages = command.arguments[1:] if name == "project" else command.arguments
+        yield from (("language", language, True) for language in ("CUDA", "HIP") if language in languages)
+    elif name == "set" and first == "BLA_SIZEOF_INTEGER":
+        yield "blas_integer", second, True
+    elif name == "find_package":
+        required = "REQUIRED" in command.arguments
+        yield "package", first.lower(), required
+        if first.lower() == "torch":
+            yield "torch", "package", required
+        elif first in ("CUDA", "CUDAToolkit") and numbers(second):
+            yield "cuda_version", second.partition("...")[0], required
+    elif name in ("target_link_libraries", "link_libraries"):
+        matches = map(_MATH_LIBRARY.fullmatch, command.arguments)
+        yield from (("cuda_library", match[1].lower(), True) for match in matches if match)
+    elif match := re.fullmatch(r"cuda_add_(cublas|cufft)_to_target", name):
+        yield "cuda_library", match[1], True

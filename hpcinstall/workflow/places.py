@@ -1,0 +1,65 @@
+"""Can the prefix, the plan directory and the work directory be written, and is there room in them?"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from hpcinstall.files import nearest_existing, why_not_writable
+from hpcinstall.findings import Finding, finding_for_os_error
+from hpcinstall.hardware.storage import Room, room_at
+from hpcinstall.planner.plan import Plan
+
+# Below these, not even a tiny build is safe: the plan alone takes 2 MiB, and CMake's trials a hundred files.
+_LEAST_MIB, _LEAST_FILES = 8, 200
+
+
+@dataclass(frozen=True)
+class Place:
+    role: str
+    path: str
+    fix: str
+    likely_mib: int = 0  # a rough guess: only the build knows
+    likely_files: int = 0
+
+
+def check_places(plan: Plan, compiled_files: int, env: Mapping[str, str]) -> Iterator[Finding]:
+    shared = "export XDG_CACHE_HOME=DIR, with a directory of your own that the nodes share"
+    own = f"give a directory of your own, for example: --prefix ~/software/{plan.name}"
+    # The work directory holds the objects, and a staged copy of the install.
+    places = [
+        Place("work directory", plan.work_dir, shared, 20 + compiled_files, 500 + 3 * compiled_files),
+        Place("prefix", plan.prefix, own, 10 + compiled_files // 4, 100 + compiled_files),
+        Place("plan directory", plan.plan_dir, "give a directory of your own with --out"),
+    ]
+    rooms: dict[int, Sequence[Room]] = {}  # by device
+    for place in places:
+        error = why_not_writable(place.path)
+        if error and finding_for_os_error(error).id != "disk-full":
+            message = f"cannot write to the {place.role} {place.path}\n{error.filename}: {error.strerror}"
+            yield Finding("not-writable", "error", message, place.fix)
+        elif error:
+            yield _no_room(place, f"{error.filename}: {error.strerror}", is_sure=True)
+        else:
+            device = os.stat(nearest_existing(place.path)).st_dev
+            if device not in rooms:
+                rooms[device] = room_at(place.path, env)
+            yield from list(check_room(place, rooms[device]))[:1]
+
+
+def check_room(place: Place, rooms: Sequence[Room]) -> Iterator[Finding]:
+    """The errors first."""
+    for is_sure, mib, files in ((True, _LEAST_MIB, _LEAST_FILES), (False, place.likely_mib, place.likely_files)):
+        for room in rooms:
+            if room.kibibytes is not None and room.kibibytes < mib * 1024:
+                needs = f"it needs about {max(mib, place.likely_mib)}"
+                yield _no_room(place, f"{room.limit} leaves {room.kibibytes // 1024} MiB, and {needs}", is_sure)
+            if room.files is not None and room.files < files:
+                needs = f"it needs about {max(files, place.likely_files)}"
+                yield _no_room(place, f"{room.limit} leaves {room.files} files, and {needs}", is_sure)
+
+
+def _no_room(place: Place, evidence: str, is_sure: bool) -> Finding:
+    message = f"there {'is' if is_sure else 'may be'} too little room for the {place.role} {place.path}\n{evidence}"
+    return Finding("disk-full", "error" if is_sure else "warning", message, f"free some there; or {place.fix}")
