@@ -131,6 +131,7 @@ def test_refusals_before_the_queue(login, options, finding, words):
 
 
 def test_slurms_own_refusal_is_passed_on(login):
-    (finding,) = login.json(f"hpcinstall install $PROJECTS/saxpy -C nope {HERE}", status=1)["findings"]
+    line = f"hpcinstall install $PROJECTS/saxpy -C nope --ignore over-limit {HERE}"
+    (finding,) = login.json(line, status=1)["findings"]
     assert (finding["id"], "Invalid feature specification" in finding["message"]) == ("submit-refused", True)
     assert login.json("hpcinstall status plan")["state"] == "planned"
