@@ -21,6 +21,7 @@ class Flavour:
     layer_above: Optional[str] = None  # LAPACK, where the library is only BLAS; from whichever provider has it
     layer_below: Optional[str] = None  # and the other way round
     extras: tuple[str, ...] = ()  # linked after it, if they lie beside it
+    link_flags: tuple[str, ...] = ()  # for the system's libraries that it needs and does not name
     also_serves: tuple[str, ...] = ()  # other libNAME.so that it can stand in for
     above_serves: tuple[str, ...] = ()  # the same for the layer above
     version_headers: tuple[str, ...] = ()  # default: the header

@@ -48,7 +48,8 @@ lapack:
   module_names: '.*(openblas|flexiblas|mkl|libsci|blis|aocl|nvpl|armpl).*|(netlib-)?lapack'
   nested: [mkl/latest, mkl/*, mkl, gcc, aocc] # the suites of Intel and AMD
   chosen_by: integers
-  # cmake_vendor is BLA_VENDOR, as in the manual of CMake's FindBLAS.
+  # cmake_vendor is BLA_VENDOR, as in the manual of CMake's FindBLAS. gfortran returns complex numbers in another way
+  # than MKL's usual libraries do, so for it FindBLAS is left to find the mkl_gf ones, under cmake_vendor_for_gfortran.
   flavours:
     - &mkl
       vendor: MKL
@@ -56,17 +57,17 @@ lapack:
       also_serves: [blas, lapack]
       version_headers: [mkl_version.h]
       version_macros: [__INTEL_MKL__, __INTEL_MKL_UPDATE__]
-      traits: {cmake_vendor: Intel10_64_dyn, integers: LP64}
-    - <<: *mkl
+      traits: {cmake_vendor: Intel10_64_dyn, cmake_vendor_for_gfortran: Intel10_64lp, integers: LP64}
+    - &mkl_layers
+      <<: *mkl
       library: mkl_intel_lp64
       extras: [mkl_sequential, mkl_core]
+      link_flags: [-lpthread, -lm, -ldl]
       also_serves: []
-      traits: {cmake_vendor: Intel10_64lp_seq}
-    - <<: *mkl
+      traits: {cmake_vendor: Intel10_64lp_seq, cmake_vendor_for_gfortran: Intel10_64lp_seq}
+    - <<: *mkl_layers
       library: mkl_intel_ilp64
-      extras: [mkl_sequential, mkl_core]
-      also_serves: []
-      traits: {cmake_vendor: Intel10_64ilp_seq}
+      traits: {cmake_vendor: Intel10_64ilp_seq, cmake_vendor_for_gfortran: Intel10_64ilp_seq}
     - &flexiblas {vendor: FlexiBLAS, library: flexiblas, also_serves: [blas, lapack], traits: {cmake_vendor: FlexiBLAS}}
     - {<<: *flexiblas, library: flexiblas64, also_serves: [blas64, lapack64]}
     - vendor: LibSci # CMake has no name for it, since Cray's wrappers link it unasked

@@ -14,6 +14,8 @@ from hpcinstall.components.providers import Provider, Surroundings
 from hpcinstall.components.traits import with_traits
 from hpcinstall.process import run
 
+_STATIC_LINK_FLAGS = ("-lpthread", "-lm")  # a static library cannot name what it needs
+
 
 def find_library(entry: CatalogEntry, around: Surroundings) -> Search:
     return _Finder(entry, around).search()
@@ -100,6 +102,7 @@ class _Finder:
 
         link_lines = self._link_lines(library, flavour, provider)
         libraries = link_lines.get("whole", link_lines["lower"])
+        flags = flavour.link_flags or (_STATIC_LINK_FLAGS if library.endswith(".a") else ())
         if header and flavour.header:
             include_dirs = [header.removesuffix(f"/{flavour.header}")]
         else:
@@ -113,7 +116,7 @@ class _Finder:
             libraries=libraries,
             programs=self._programs(root, provider),
             traits=flavour.traits,
-            link_lines=link_lines,
+            link_lines={name: (*files, *flags) for name, files in link_lines.items()},
             missing_links={
                 **(_missing_links(libraries[0], flavour.above_serves, disk) if libraries[0] != library else {}),
                 **_missing_links(library, flavour.also_serves, disk),

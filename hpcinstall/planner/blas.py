@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Optional
 
 from hpcinstall.components.model import Component, Problem, Swap
@@ -33,6 +33,7 @@ def choose_blas(
     given: Mapping[str, str],
     sizes: Sequence[tuple[Demand, bool]],
     project_wants_static: bool,
+    uses_gfortran: bool,
 ) -> BlasChoice:
     """`sizes` are the project's settings of BLA_SIZEOF_INTEGER, each with whether it is sure to be reached."""
     vendor = given.get("BLA_VENDOR", "All")
@@ -46,10 +47,13 @@ def choose_blas(
     library = next(fitting, of_vendor[0]) if wish.integers else first
 
     wants_static = project_wants_static or cmake_truth(given.get("BLA_STATIC", ""))
+    for_gfortran = library.traits.get("cmake_vendor_for_gfortran") if uses_gfortran else None
+    if for_gfortran:
+        library = replace(library, traits={**library.traits, "cmake_vendor": for_gfortran})
     withheld: tuple[str, ...] = ()
     if wish.integers is None:
         withheld = (*_RESULTS, "BLA_VENDOR")  # MKL has a name for each size
-    elif wants_static or vendor not in ("All", library.traits.get("cmake_vendor")):
+    elif wants_static or for_gfortran or vendor not in ("All", library.traits.get("cmake_vendor")):
         withheld = _RESULTS
     return BlasChoice(library, withheld, tuple(_mismatch(library, wish)))
 

@@ -73,11 +73,13 @@ def decide(survey: Survey, options: Options, source: Source | None, aim: Aim) ->
     stack = survey.stack
     if "lapack" not in stack.components:
         return build
+    fortran = stack.components.get("fortran")
     blas = choose_blas(
         [stack.components["lapack"], *stack.passed_over("lapack")],
         options.given,
         build.demands("blas_integer"),
         project_wants_static=bool(source and "BLA_STATIC" in source.sets_variables),
+        uses_gfortran=bool(build.demands("language", "Fortran") and fortran and fortran.vendor == "GCC"),
     )
     stack = replace(stack, components={**stack.components, "lapack": blas.library})
     return replace(build, survey=replace(survey, stack=stack), withheld=blas.withheld, problems=blas.problems)

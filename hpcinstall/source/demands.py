@@ -97,7 +97,7 @@ def _other_demands(command: Command) -> Iterator[tuple[DemandKind, str, bool]]:
         yield "old_policy", second, True
     elif name in ("project", "enable_language"):
         languages = command.arguments[1:] if name == "project" else command.arguments
-        yield from (("language", language, True) for language in ("CUDA", "HIP") if language in languages)
+        yield from (("language", language, True) for language in ("CUDA", "HIP", "Fortran") if language in languages)
     elif name == "set" and first == "BLA_SIZEOF_INTEGER":
         yield "blas_integer", second, True
     elif name == "find_package":

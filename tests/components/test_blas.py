@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.support.samples import compiler, plan, project
 from tests.support.sites import OPENBLAS, empty
 
 MKL = empty(*(f"lib/intel64/libmkl_{part}.so" for part in ("rt", "core", "sequential", "intel_lp64", "intel_ilp64")))
@@ -22,7 +23,7 @@ NVHPC = empty(
 
 
 def stems(line):
-    return " ".join(os.path.basename(path)[3:-3] for path in line.split(";"))
+    return " ".join(os.path.basename(path).removeprefix("lib").removesuffix(".so") for path in line.split(";"))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +53,7 @@ def test_vendor_and_link_line(site, name, files, vendor, bla_vendor, lapack, bla
 @pytest.mark.parametrize(
     ("name", "files", "bla_vendor", "lapack"),
     [
-        ("maths", MKL, "Intel10_64ilp_seq", "mkl_intel_ilp64 mkl_sequential mkl_core"),
+        ("maths", MKL, "Intel10_64ilp_seq", "mkl_intel_ilp64 mkl_sequential mkl_core -lpthread -lm -ldl"),
         ("maths", NVPL, "NVPL", "nvpl_lapack_ilp64_gomp nvpl_blas_ilp64_gomp"),
         ("maths", NVHPC, "NVHPC", "lapack_ilp64 blas_ilp64 nvf"),
         ("maths", empty("lib/libflexiblas.so", "lib/libflexiblas64.so"), "FlexiBLAS", "flexiblas64"),
@@ -116,3 +117,14 @@ def test_mkl_inside_its_suite_counts_only_for_a_module_that_is_named_for_it(site
     assert site.find("lapack") is None
     prefix = site.module("intel-mkl/2022", inside, CMAKE_PREFIX_PATH=".")
     assert site.find("lapack").root == f"{prefix}/mkl/2022.1"
+
+
+@pytest.mark.parametrize(
+    ("language", "vendor", "bla_vendor"),
+    [("Fortran", "GCC", "Intel10_64lp"), ("Fortran", "Intel", "Intel10_64_dyn"), ("C", "GCC", "Intel10_64_dyn")],
+)
+def test_gfortran_needs_mkls_own_interface_for_it(site, language, vendor, bla_vendor):
+    site.module("mkl/1", MKL, MKLROOT=".")
+    source = project(site.root / "p", f"project(p {language})", "find_package(BLAS)")
+    variables = plan(source, {"lapack": site.find("lapack"), "fortran": compiler(vendor)}).environment.variables
+    assert (variables["BLA_VENDOR"], "BLAS_LIBRARIES" in variables) == (bla_vendor, bla_vendor.endswith("dyn"))
