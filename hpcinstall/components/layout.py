@@ -51,6 +51,7 @@ class Disk:
     def __init__(self) -> None:
         self._listings: dict[str, frozenset[str]] = {}
         self._libraries: dict[str, dict[str, list[str]]] = {}
+        self._found_folders: dict[tuple[str, tuple[str, ...]], list[str]] = {}
         self._texts: dict[str, str] = {}
 
     def names(self, directory: str) -> frozenset[str]:
@@ -109,5 +110,8 @@ class Disk:
         paths = (self.find([directory], name) for name in names)
         return next(filter(None, paths), None)
 
-    def _folders(self, prefix: str, folders: Iterable[str]) -> list[str]:
-        return [path for folder in folders for path in self.glob(prefix, folder) if self.names(path)]
+    def _folders(self, prefix: str, folders: tuple[str, ...]) -> list[str]:
+        if (prefix, folders) not in self._found_folders:
+            paths = (path for folder in folders for path in self.glob(prefix, folder))
+            self._found_folders[prefix, folders] = list(filter(self.names, paths))
+        return self._found_folders[prefix, folders]

@@ -41,7 +41,8 @@ def find_demands(commands: Sequence[Command]) -> Iterator[Demand]:
 
 def find_dropped_version(texts: Mapping[str, str]) -> str | None:
     """In any file, since ExternalProject may configure a folder that the top file never adds."""
-    for file, text in texts.items():
+    for file in sorted(texts, key=lambda file: (not file.endswith(".txt"), file.count("/"))):
+        text = texts[file]
         for match in _DECLARED_VERSION.finditer(text):
             if is_older(numbers(match[1].rpartition("...")[2]), (3, 5)):
                 line = text.count("\n", 0, match.start()) + 1

@@ -92,11 +92,11 @@ def _unbuildable(cuda: Component, reach: ToolkitReach, gpu: TargetGpu, served: S
     fix = f"load {'an older' if needs_older_toolkit(gpu.arch, reach) else 'a newer'} CUDA"
     if int(reach.gpu_archs[0]) <= number <= int(reach.gpu_archs[-1]):
         fix = "give --gpu-arch one of those, or load another CUDA"
-    others = [f"; or keep to {other.description} with {other.option}" for other in served if other.option]
+    others = [f"{other.option} would keep to {other.description}" for other in served if other.option]
     return Problem(
         "arch-unsupported",
         "error",
-        unbuildable_message(reach, name),
-        f"{fix} (`module avail cuda` lists them){''.join(others[:1])}",
+        "\n".join([unbuildable_message(reach, name), *others[:1]]),
+        f"{fix} (`module avail cuda` lists them)",
         swaps=(Swap("cuda", cuda.module, *compatibility().cuda_range(lambda r: r.archs[0] <= number <= r.archs[1])),),
     )

@@ -115,7 +115,7 @@ def test_target_gpu(tmp_path, version, options, fires):
 def test_a_mixed_partition_is_told_which_gpu_would_do(tmp_path):
     finding = plan(project(tmp_path, CUDA_PROJECT), cuda("13.0"), job=JobRequest(partition="gpu")).findings[0]
     assert "the v100 of partition gpu (sm_70)" in finding.message
-    assert finding.fix.endswith("--gres gpu:a100:1")
+    assert "--gres gpu:a100:1 would keep to the a100" in finding.message
 
 
 def test_the_toolkits_own_list_beats_the_table_and_older_code_may_do(tmp_path):
