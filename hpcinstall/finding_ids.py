@@ -16,7 +16,7 @@ class Meaning(NamedTuple):
 
 def _not_found(title: str) -> Meaning:
     return Meaning(
-        f"{title} is required or asked for, and its files are in none of the places that the message lists.",
+        f"{title} is required or asked for, and its files were not found; or its loaded module does not hold them.",
         "Load its module, give its root with `-e`, or add `--without`.",
     )
 
@@ -111,7 +111,7 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "Load a newer one.",
         ),
         "arch-unsupported": Meaning(
-            "The toolkit cannot build for a GPU that you named, or that the job could be given.",
+            "The toolkit cannot build for a GPU that you or the project name, or that the job could be given.",
             "Load another toolkit, or keep to another GPU with `--gres` or `-C`.",
         ),
         "driver-too-old": Meaning("The GPU's driver cannot run what this toolkit builds.", "Load an older toolkit."),
@@ -138,7 +138,7 @@ GROUPS: dict[str, dict[str, Meaning]] = {
         ),
         "cmake-too-new": Meaning(
             "CMake 4 has dropped what the project uses. A declared version below 3.5 is mended, with a note; "
-            "a policy that is set to OLD cannot be.",
+            "no declared version at all, or a policy that is set to OLD, cannot be.",
             "For the error, load CMake 3.",
         ),
     },
@@ -151,12 +151,13 @@ GROUPS: dict[str, dict[str, Meaning]] = {
         ),
         "partition-unknown": Meaning("Slurm has no such partition.", "Give one that is listed.", can_ignore=False),
         "partition-ambiguous": Meaning("Several partitions would do.", "Choose with `-p`.", can_ignore=False),
+        "partition-down": Meaning("The partition is down or draining, so the job would wait.", "Choose another."),
         "mixed-gpus": Meaning(
             "The partition has several kinds of GPU, and the build is for the one that it gets.",
             "Name them all with `--gpu-arch`, or choose one with `--gres` or `-C`.",
         ),
         "over-limit": Meaning(
-            "No node of the partition may give the time, CPUs, memory, GPUs or features that the job asks for.",
+            "The partition or a QOS does not allow the time, CPUs, memory, GPUs or features that the job asks for.",
             "Ask for less, or use another partition.",
         ),
         "submit-refused": Meaning(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, Optional
 
+from hpcinstall.finding_ids import FINDING_IDS
 from hpcinstall.shipped_files import load_table
 
 
@@ -54,11 +55,16 @@ class CatalogEntry:
     programs: dict[str, tuple[str, ...]] = field(default_factory=dict)  # role -> paths below the root
     shows_its_paths: tuple[str, ...] = ()  # a wrapper, with the arguments that make it print its -I and -L
     nested: tuple[str, ...] = ()  # globs for prefixes inside that of a provider which is named for it
+    beside_toolkit: tuple[str, ...] = ()  # from CUDA's root: places that are not used unasked, but worth a hint
     root_holds: Optional[str] = None  # the root is the prefix's parent, if only that holds this
     version_file: Optional[str] = None
     module_names: Optional[str] = None  # of modules worth suggesting; default: any that holds one of the words
     system_prefixes: tuple[str, ...] = ()  # globs below /usr, where distributions keep it apart
     system_needs_no_help: bool = False  # the system may have several builds, and a project picks its own
+
+
+def not_found_id(name: str) -> str:
+    return f"{name}-not-found" if f"{name}-not-found" in FINDING_IDS else "dependency-not-found"
 
 
 @cache

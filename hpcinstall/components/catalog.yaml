@@ -22,6 +22,7 @@ nccl:
   words: [nccl]
   needs: cuda
   nested: [build, usr]
+  beside_toolkit: ['../../comm_libs/{version}/nccl', ../../comm_libs/nccl]
   system_prefixes: [local/cuda]
   flavours:
     - library: nccl
@@ -145,8 +146,9 @@ mpi:
     - &cray {<<: *derived, vendor: Cray MPICH, library: 'mpi(ch)?(_(cray|gnu|intel|nvidia|pgi|aocc|amd)(_\d+)?)?', version_macros: [CRAY_MPICH_VERSION]}
     - {<<: *cray, told_by_version: false, only_beside: [../../../gtl]}
     - {<<: *derived, vendor: MVAPICH, version_macros: ['MVAPICH2?_VERSION']}
+    - {<<: *derived, vendor: MVAPICH, version_macros: [MPICH_VERSION], only_if_path: '(?i)mvapich'} # 4 has no macro
     - {<<: *derived, vendor: MPICH, library: 'mpi(ch)?', version_macros: [MPICH_VERSION]}
-    - {library: 'mpi(ch)?', header: mpi.h}
+    - {library: 'mpi(ch|_ibm)?', header: mpi.h}
   # "CUDA", "ROCm" or "no": which GPU's memory it can send from. Absent where its files do not tell.
   traits:
     - {trait: gpu_aware, value: CUDA, ask: header, where: openmpi/*/mpiext_cuda_c.h, holds: &aware '(?m)^#define MPIX_\w+_AWARE_SUPPORT 1'}

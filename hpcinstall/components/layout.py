@@ -40,6 +40,11 @@ def is_stub_dir(directory: str) -> bool:
     return "stubs" in directory.split("/")
 
 
+def is_for_another_cpu(directory: str) -> bool:
+    """Older Intel modules put their 32-bit and Xeon Phi folders on the search paths too."""
+    return bool(re.search(r"/(ia32(_lin)?|lib32|i386-linux-gnu|mic|intel64_lin_mic)$", directory))
+
+
 def library_stem(path: str) -> str:
     """NAME, from libNAME.so.2 or libNAME_static.a."""
     return re.sub(r"^lib|(_static)?\.(a|so(\.\d+)*)$", "", os.path.basename(path))

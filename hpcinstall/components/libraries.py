@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from hpcinstall.components.catalog import CatalogEntry, Flavour
-from hpcinstall.components.layout import Disk, library_stem, prefix_of
+from hpcinstall.components.layout import Disk, is_system_dir, library_stem, prefix_of
 from hpcinstall.components.model import Component, Search
 from hpcinstall.components.providers import Provider, Surroundings
 from hpcinstall.components.traits import with_traits
@@ -45,14 +45,18 @@ class _Finder:
                 if self._entry.chosen_by or not (candidates or kinds):
                     found = with_traits(found, library, self._entry.traits, self._around)
                 kinds.setdefault(found.traits.get(self._entry.chosen_by or ""), found)
-            # The value that the last rule falls back on is the usual one.
-            usual = self._entry.traits[-1].value if self._entry.chosen_by else None
-            candidates += (kinds[kind] for kind in sorted(kinds, key=lambda kind: kind != usual))
+            candidates += self._by_preference(kinds, provider)
         return Search(
-            tuple(candidates),
+            _whole_one_first(candidates),
             tuple(dict.fromkeys(prefix for provider in self._providers for prefix in provider.prefixes)),
             tuple(text for library, text in self._headerless.items() if library not in self._claimed),
         )
+
+    def _by_preference(self, kinds: Mapping[str | None, Component], provider: Provider) -> list[Component]:
+        """One in a folder that the provider names, and then the usual kind, which the last rule falls back on."""
+        usual = self._entry.traits[-1].value if self._entry.chosen_by else None
+        ranks = {kind: (c.library_dirs[0] not in provider.directories, kind != usual) for kind, c in kinds.items()}
+        return [kinds[kind] for kind in sorted(kinds, key=ranks.__getitem__)]
 
     def _offers(self, provider: Provider) -> Iterator[tuple[str, Component]]:
         if not any(any(self._library_files(provider, flavour.library)) for flavour in self._entry.flavours):
@@ -165,6 +169,18 @@ class _Finder:
         if not match and flavour.version_in_file_name:
             match = re.search(r"(\d+(\.\d+)+)", os.path.basename(os.path.realpath(library)))
         return match[1] if match else None
+
+
+def _whole_one_first(candidates: Sequence[Component]) -> tuple[Component, ...]:
+    """A BLAS that would need the system's LAPACK, or has none, yields to a whole one that is asked for as much."""
+
+    def is_whole(found: Component) -> bool:
+        borrows = found.origin != "system" and any(map(is_system_dir, found.library_dirs))
+        return "whole" in found.link_lines and not borrows
+
+    peers = (c for c in candidates if c.origin == candidates[0].origin and c.requested >= candidates[0].requested)
+    best = next(filter(is_whole, peers), None)
+    return tuple(sorted(candidates, key=lambda candidate: candidate is not best))
 
 
 def _missing_links(library: str, also_serves: Sequence[str], disk: Disk) -> dict[str, str]:

@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 from hpcinstall.components.catalog import CatalogEntry
-from hpcinstall.components.layout import Disk, is_stub_dir, is_system_dir, prefix_of
+from hpcinstall.components.layout import Disk, is_for_another_cpu, is_stub_dir, is_system_dir, prefix_of
 from hpcinstall.components.model import Component, Origin
 from hpcinstall.modules.model import LoadedModule, package_of, split_path
 
@@ -104,7 +105,7 @@ class Surroundings:
         paths = (os.path.normpath(entry) for entry in entries if entry.startswith("/"))
         system = (self.usr, f"{self.usr}/local")
         kept = (path for path in paths if not (is_system_dir(path) or prefix_of(path) in system or is_stub_dir(path)))
-        return tuple(dict.fromkeys(kept))
+        return tuple(dict.fromkeys(filterfalse(is_for_another_cpu, kept)))
 
     def _on_search_paths(self, variables: Mapping[str, str]) -> tuple[str, ...]:
         values = (variables.get(name, "") for name in SEARCH_PATHS)

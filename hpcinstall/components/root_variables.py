@@ -31,6 +31,7 @@ def check_root_variables(
         names = [n for n in variables if own.fullmatch(n) or (n in read_by_project and own.fullmatch(_unprefixed(n)))]
         roots = {name: variables[name] for name in names}
         yield from _bad_roots(component, roots, components.get(component), around)
+        yield from _absent_files(component, around)
         if component == "cuda" and "cuda" in components:
             yield from _other_toolkits(components["cuda"], roots, variables, around)
 
@@ -60,6 +61,16 @@ def _bad_roots(
             faults = [_fault(path, around) for path in re.split("[:;]", value) if path]
             if faults and faults[0] and all(faults):
                 yield _bad_variable(variable, value, faults[0], component, found, around)
+
+
+def _absent_files(component: str, around: Surroundings) -> Iterator[Problem]:
+    """CMake takes a result that is given to it unchecked, so the build would fail only when it links."""
+    pattern = rf"({'|'.join(catalog()[component].words)})\w*_(library|libraries|(lib|include)_dirs?)"
+    for variable, value in around.given.items():
+        if re.fullmatch(pattern, variable, re.IGNORECASE):
+            absent = [path for path in re.split("[:; ]", value) if path.startswith("/") and not os.path.exists(path)]
+            if absent and not os.path.exists(value):
+                yield _bad_variable(variable, absent[0], "not there", component, None, around)
 
 
 def _fault(path: str, around: Surroundings) -> str | None:
@@ -124,7 +135,7 @@ def _other_toolkits(
     mends += [f"export PATH={os.path.dirname(chosen.programs['nvcc'])}:$PATH"] if "PATH" in others else []
     yield Problem(
         "cuda-version-mismatch",
-        "warning",
+        "note" if all(toolkit.version == chosen.version for toolkit in others.values()) else "warning",
         "\n".join(
             [f"several CUDA toolkits are named, and the build gets {chosen.version} from {chosen.source}", *lines]
         ),

@@ -10,8 +10,9 @@ from hpcinstall.components.catalog import catalog
 from hpcinstall.components.compilers import compiler_table, find_compiler, find_cuda_host, mpi_wrappers_for
 from hpcinstall.components.conda import check_conda
 from hpcinstall.components.cuda import find_cuda
+from hpcinstall.components.hollow_modules import check_hollow_modules
 from hpcinstall.components.libraries import find_library
-from hpcinstall.components.model import Stack
+from hpcinstall.components.model import Component, Search, Stack
 from hpcinstall.components.providers import Surroundings
 from hpcinstall.components.root_variables import check_root_variables
 from hpcinstall.modules.model import split_path
@@ -32,12 +33,26 @@ def find_stack(around: Surroundings, read_by_project: Collection[str] = ()) -> S
     prefixes = _module_prefixes(around)
     return Stack(
         components=components,
-        searches=searches,
+        searches={name: _with_hints(name, search, components.get("cuda"), around) for name, search in searches.items()},
         cuda_host=find_cuda_host(compilers.get("cxx"), around) if "cuda" in components else None,
         module_prefixes=prefixes,
         runtime_dirs=_runtime_dirs(prefixes, around),
-        problems=(*check_root_variables(components, read_by_project, around), *check_conda(components, around)),
+        problems=(
+            *check_hollow_modules(components, around),
+            *check_root_variables(components, read_by_project, around),
+            *check_conda(components, around),
+        ),
     )
+
+
+def _with_hints(name: str, search: Search, cuda: Component | None, around: Surroundings) -> Search:
+    """A site may keep the HPC SDK's own copy off its paths on purpose, so it is only pointed out."""
+    if search.candidates or not cuda:
+        return search
+    patterns = (pattern.format(version=cuda.version) for pattern in catalog()[name].beside_toolkit)
+    places = [path for pattern in patterns for path in around.disk.glob(cuda.root, pattern)][:1]
+    hints = (f"no module names the copy beside the toolkit; -e {name.upper()}_ROOT={path} takes it" for path in places)
+    return replace(search, near_misses=(*hints, *search.near_misses))
 
 
 def _module_prefixes(around: Surroundings) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from hpcinstall.planner.carried import before_modules, carried
 from hpcinstall.planner.checks import check_build
 from hpcinstall.planner.checks.gpus import toolkit_reach
 from hpcinstall.planner.checks.limits import check_limits
+from hpcinstall.planner.checks.shell import check_exported_archs
 from hpcinstall.planner.checks.source import check_can_be_planned
 from hpcinstall.planner.checks.text import check_text
 from hpcinstall.planner.environment import build_environment
@@ -104,6 +105,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     )
     findings = [
         *check_build(build, environment, facts.tools, targets),
+        *check_exported_archs(build),
         *check_can_be_planned(source),
         *job_findings,
         *check_text(plan),

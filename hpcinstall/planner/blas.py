@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Optional
 
+from hpcinstall.components.catalog import catalog
 from hpcinstall.components.model import Component, Problem, Swap
 from hpcinstall.findings import Severity
 from hpcinstall.source.model import Demand, cmake_truth
@@ -39,10 +41,11 @@ def choose_blas(
     vendor = given.get("BLA_VENDOR", "All")
     wish = _wish(given, sizes)
     first = candidates[0]
-    # Of MKL's many names, each asks for MKL.
-    of_vendor = [c for c in candidates if c.traits.get("cmake_vendor", "")[:4] == vendor[:4]] or candidates
+    of_vendor = [c for c in candidates if _maker(c.traits.get("cmake_vendor")) == _maker(vendor)] or candidates
     # What the user loaded is not given up for something that merely lies about, unless they name its vendor.
     allowed = [c for c in of_vendor if c.requested or not of_vendor[0].requested]
+    if not wish.location:  # a module that puts its ILP64 folder forward means it
+        allowed = [c for c in allowed if c is of_vendor[0] or c.root != of_vendor[0].root]
     fitting = (c for c in allowed if c.traits.get("integers") == wish.integers)
     library = next(fitting, of_vendor[0]) if wish.integers else first
 
@@ -55,7 +58,26 @@ def choose_blas(
         withheld = (*_RESULTS, "BLA_VENDOR")  # MKL has a name for each size
     elif wants_static or for_gfortran or vendor not in ("All", library.traits.get("cmake_vendor")):
         withheld = _RESULTS
-    return BlasChoice(library, withheld, tuple(_mismatch(library, wish)))
+    return BlasChoice(library, withheld, (*_mismatch(library, wish), *_absent_vendor(library, vendor)))
+
+
+def _absent_vendor(library: Component, vendor: str) -> Iterator[Problem]:
+    """No error: CMake looks in more places, and under more names, than we do."""
+    known = {_maker(flavour.traits.get("cmake_vendor")) for flavour in catalog()["lapack"].flavours}
+    if _maker(vendor) in known - {"", "Generic", _maker(library.traits.get("cmake_vendor"))}:
+        yield Problem(
+            "lapack-not-found",
+            "warning",
+            f"BLA_VENDOR is {vendor}, and no such BLAS was found\nthere is {library.label}, from {library.source}",
+            "load its module, or leave out BLA_VENDOR",
+            swaps=(Swap("lapack"),),
+            about="lapack",
+        )
+
+
+def _maker(cmake_vendor: str | None) -> str:
+    """Intel, for each of CMake's many names for MKL."""
+    return re.split(r"[\d_]", cmake_vendor or "")[0]
 
 
 def _wish(given: Mapping[str, str], sizes: Sequence[tuple[Demand, bool]]) -> _Wish:

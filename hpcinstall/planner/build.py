@@ -27,19 +27,27 @@ class Build:
     problems: tuple[Problem, ...] = ()
 
     @cached_property
+    def _off(self) -> set[str]:
+        return {*self.options.without, *(name for name, feature in self.choice.features.items() if not feature.enabled)}
+
+    @cached_property
     def offered(self) -> dict[str, Component]:
         """All that is not turned off."""
-        off = {*self.options.without, *(name for name, feature in self.choice.features.items() if not feature.enabled)}
-        return {name: found for name, found in self.survey.stack.components.items() if name not in off}
+        return {name: found for name, found in self.survey.stack.components.items() if name not in self._off}
+
+    @cached_property
+    def sought(self) -> set[str]:
+        """The components that the project may look for, whether or not they were found."""
+        uses, languages = (self.source.uses, self.source.languages) if self.source else ((), ())
+        reached = {use.component for use in uses if self.choice.reaches(use.guards) is not False}
+        return {*reached, *self.choice.features, "c", "cxx", *languages} - self._off
 
     @cached_property
     def used(self) -> dict[str, Component]:
         """What the build is known or likely to use. With no project, all that the user has set up."""
         if not self.source:
             return {n: found for n, found in self.offered.items() if found.origin != "system" or n not in catalog()}
-        sought = {use.component for use in self.source.uses if self.choice.reaches(use.guards) is not False}
-        languages = {"c", "cxx", *self.source.languages}
-        return {n: found for n, found in self.offered.items() if n in {*sought, *self.choice.features, *languages}}
+        return {name: found for name, found in self.offered.items() if name in self.sought}
 
     @property
     def enabled(self) -> set[str]:
@@ -57,8 +65,7 @@ class Build:
     @property
     def compiles_cuda(self) -> bool:
         """A project that only links CUDA's libraries never runs nvcc."""
-        has_code = not self.source or self.source.has_cuda_files or any(self.demands("language", "CUDA"))
-        return has_code and "cuda" in self.used
+        return (not self.source or any(self.demands("language", "CUDA"))) and "cuda" in self.used
 
     def demands(self, kind: DemandKind, value: str | None = None) -> list[tuple[Demand, bool]]:
         """Those that may be reached, each with whether it surely is."""

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from hpcinstall.components.catalog import catalog
+from hpcinstall.components.catalog import catalog, not_found_id
 from hpcinstall.components.model import Problem, Search, Stack, Swap
-from hpcinstall.finding_ids import FINDING_IDS
 from hpcinstall.findings import Finding
 from hpcinstall.planner.aim import Aim
 from hpcinstall.planner.inputs import Options
@@ -113,11 +112,12 @@ class _Chooser:
         fix = f"load its module (`module avail {name}` lists them), or add -e {name.upper()}_ROOT=DIR"
         can_do_without = name not in self._options.with_ and not self._requirement(name, self._off(name))
         return Problem(
-            f"{name}-not-found" if f"{name}-not-found" in FINDING_IDS else "dependency-not-found",
+            not_found_id(name),
             "error",
             "\n".join([*lines, f"looked in: {', '.join(places)}"]),
             f"{fix}; or add --without {name}" if can_do_without else fix,
             swaps=(Swap(name),),
+            about=name,
         )
 
     def _toolkit(self, decided: Mapping[str, Feature], aim: Aim) -> str:

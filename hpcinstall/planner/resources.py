@@ -57,7 +57,8 @@ def job_request(given: JobRequest, site: JobDefaults, targets: Sequence[Partitio
     nodes = [node for partition in targets for node in partition.node_types]
     request = _with_gpu(given, site, nodes) if wants_gpu else given
     nodes = nodes_for(request, targets) or nodes
-    cpus = given.cpus_per_task or max(1, min([site.cpus, *(node.cpus // 2 for node in nodes)]))
+    most_cpus = filter(None, (partition.max_cpus for partition in targets))
+    cpus = given.cpus_per_task or max(1, min([site.cpus, *most_cpus, *(node.cpus // 2 for node in nodes)]))
     shares = (node.memory_mb * min(cpus, node.cpus) // node.cpus for node in nodes)
     per_cpu = min([site.memory_per_cpu_mb, *filter(None, (partition.max_memory_per_cpu_mb for partition in targets))])
     memory = min([cpus * per_cpu, *shares, *filter(None, (partition.max_memory_per_node_mb for partition in targets))])

@@ -13,6 +13,7 @@ from pathlib import Path
 from hpcinstall.findings import FindingError, refusal
 from hpcinstall.process import Outcome, run, which
 from hpcinstall.slurm.model import JobRequest, NodeType, Partition, QueuedJob, parse_gpus, parse_minutes
+from hpcinstall.slurm.qos import QOS_COLUMNS, parse_qos, under_qos
 
 # Such variables beat #SBATCH lines, and hide jobs and partitions from a listing.
 _OVERRIDES = ("SBATCH_", "SQUEUE_", "SINFO_")
@@ -22,8 +23,10 @@ _PERSONAL = {"SBATCH_ACCOUNT": "account", "SBATCH_QOS": "qos", "SBATCH_RESERVATI
 _UNCONFIGURED = "Could not establish a configuration source"
 
 
-def read_partitions(env: Mapping[str, str], include_hidden: bool = False) -> tuple[Partition, ...] | None:
-    """None where there is no Slurm."""
+def read_partitions(
+    env: Mapping[str, str], include_hidden: bool = False, qos: str | None = None
+) -> tuple[Partition, ...] | None:
+    """Each with the limits that hold there for a job of that QOS. None where there is no Slurm."""
     if not which("sbatch", env):
         return None
     command = ["sinfo", "--noheader", "--exact", "--format=%P|%a|%l|%c|%B|%m|%G|%f"]
@@ -34,7 +37,12 @@ def read_partitions(env: Mapping[str, str], include_hidden: bool = False) -> tup
         raise _unreachable(outcome)
     # sinfo has no column for these limits. Where scontrol fails, they go unchecked.
     details = run(["scontrol", "--all", "--oneliner", "show", "partition"], _without_overrides(env)).stdout
-    return parse_partitions(outcome.stdout, details)
+    partitions = parse_partitions(outcome.stdout, details)
+    if not (qos or any(partition.qos for partition in partitions)):
+        return partitions
+    command = ["sacctmgr", "--noheader", "--parsable2", "show", "qos", f"format={QOS_COLUMNS}"]
+    known = parse_qos(run(command, env, timeout=10).stdout)
+    return tuple(under_qos(partition, known.get(partition.qos or ""), known.get(qos or "")) for partition in partitions)
 
 
 def parse_partitions(listing: str, details: str = "") -> tuple[Partition, ...]:
@@ -63,6 +71,7 @@ def parse_partitions(listing: str, details: str = "") -> tuple[Partition, ...]:
                 min_nodes=_number(own.get("MinNodes", "")),
                 max_memory_per_node_mb=_number(own.get("MaxMemPerNode", "")) or None,
                 max_memory_per_cpu_mb=_number(own.get("MaxMemPerCPU", "")) or None,
+                qos=None if own.get("QoS") == "N/A" else own.get("QoS"),
             )
         )
     return tuple(partitions)

@@ -35,6 +35,10 @@ class Partition:
     min_nodes: int = 0
     max_memory_per_node_mb: Optional[int] = None
     max_memory_per_cpu_mb: Optional[int] = None
+    qos: Optional[str] = None
+    max_cpus: Optional[int] = None  # of one job, from a QOS
+    max_gpus: Optional[int] = None
+    knows_job_qos: bool = False  # whether that of the job is counted in these limits
 
     @property
     def has_gpu(self) -> bool:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from hpcinstall.source.cmake_walk import CMakeWalk, Command
+from hpcinstall.source.cmake_walk import UNKNOWN, CMakeWalk, Command
 from hpcinstall.source.listing import is_empty
 from hpcinstall.source.model import Demand, DemandKind, Guard, cmake_truth
 from hpcinstall.versions import is_older, numbers
 
 _STANDARDS: dict[str, DemandKind] = {"CXX": "cxx_standard", "CUDA": "cuda_standard"}
-_SETTING_FLAGS = ("set", "string", "list", "add_compile_options", "add_definitions", "target_compile_options")
+_CUTS_A_LIST = re.compile(r"(REMOVE_\w+|FILTER|POP_FRONT) .")
 _MATH_LIBRARY = re.compile(
     r"(?:CUDA::|-l|\$\{CUDA_)?(cublas|cufft|curand|cusolver|cusparse)(_static|_LIBRAR\w+\})?", re.I
 )
@@ -39,6 +40,23 @@ def find_demands(commands: Sequence[Command]) -> Iterator[Demand]:
             yield Demand(kind, value, command.location, guards, strict)
 
 
+def find_fixed_gpu_archs(commands: Sequence[Command]) -> Iterator[Demand]:
+    """From nvcc's flags, and from a list that is set once and never cut down."""
+    changes = Counter(c.arguments[0] for c in commands if c.name == "set" and c.arguments)
+    changes.update(c.arguments[1] for c in commands if c.name == "list" and _CUTS_A_LIST.match(" ".join(c.arguments)))
+    pairs = (pair for command in commands for pair in zip(command.arguments, command.arguments[1:]))
+    first_in_properties = {value for key, value in pairs if key == "CUDA_ARCHITECTURES"}
+    for command in commands:
+        archs: Sequence[str] = ()
+        if command.name == "set" and len(command.arguments) > 1 and "CACHE" not in command.arguments:
+            name, *values = command.arguments
+            is_used = name == "CMAKE_CUDA_ARCHITECTURES" or ("ARCH" in name and values[0] in first_in_properties)
+            archs = re.findall(r"\b(\d{2,3})\b", ";".join(values)) if is_used and changes[name] == 1 else ()
+        if _sets_flags(command):
+            archs = re.findall(r"arch[= ](?:compute|sm)_(\d+)\b", _unconditional_text(command))
+        yield from (Demand("gpu_arch", arch, command.location, command.guards) for arch in archs)
+
+
 def find_dropped_version(texts: Mapping[str, str]) -> str | None:
     """In any file, since ExternalProject may configure a folder that the top file never adds."""
     for file in sorted(texts, key=lambda file: (not file.endswith(".txt"), file.count("/"))):
@@ -62,6 +80,11 @@ def find_submodule_demands(
             continue
         paths = [walk.path_of(command, argument) for argument in command.arguments]
         named = [folder for folder in empty if any(f"{path}/".startswith(f"{folder}/") for path in paths)]
+        guards = command.guards
+        if command.name == "add_subdirectory" and paths and "${" in paths[0]:  # as in a loop over names
+            known = paths[0].partition("${")[0]
+            named = [folder for folder in empty if known != f"{root}/" and folder.startswith(known)]
+            guards += UNKNOWN
         # An archive of a repository may have the empty folders, and no .gitmodules.
         if command.name == "add_subdirectory" and paths and not named and os.path.isdir(paths[0]):
             named = paths[:1] if is_empty(paths[0]) and paths[0].startswith(f"{root}/") else []
@@ -70,8 +93,8 @@ def find_submodule_demands(
         elif command.name in (*_NEEDING_A_FILE, *_SEARCHING_A_FOLDER):
             strict = command.name in _NEEDING_A_FILE and "OPTIONAL" not in command.arguments and not fetches
             for folder in named:
-                if not (folder in optional and Guard(None) in command.guards):
-                    yield Demand("submodule", os.path.relpath(folder, root), command.location, command.guards, strict)
+                if not (folder in optional and Guard(None) in guards):
+                    yield Demand("submodule", os.path.relpath(folder, root), command.location, guards, strict)
 
 
 def _standards(command: Command, insists: Mapping[str, bool]) -> Iterator[tuple[DemandKind, str, bool]]:
@@ -83,16 +106,26 @@ def _standards(command: Command, insists: Mapping[str, bool]) -> Iterator[tuple[
     if name == "target_compile_features":
         for language, year in re.findall(r"(?<!\S)(cxx|cuda)_std_([12]\d)\b", " ".join(arguments)):
             yield _STANDARDS[language.upper()], year, True
-    text = " ".join(argument for argument in arguments if "$<" not in argument)
-    # A flag counts only in a variable that CMake passes on, and not in one of the project's that may go unused.
-    if name in _SETTING_FLAGS and ("_" in name or re.match(r"(APPEND )?(CMAKE_(CXX|CUDA)|CUDA_NVCC)_FLAGS ", text)):
+    if _sets_flags(command):
+        text = _unconditional_text(command)
         language = "CUDA" if re.match(r"(APPEND )?\w*CUDA\w*_FLAGS ", text) else "CXX"
         yield from ((_STANDARDS[language], y, True) for y in re.findall(r"-std=(?:c|gnu)\+\+([12]\d)\b", text))
 
 
+def _sets_flags(command: Command) -> bool:
+    """A flag counts only in a variable that CMake passes on, and not in one of the project's that may go unused."""
+    if command.name in ("set", "string", "list"):
+        return bool(re.match(r"(APPEND )?(CMAKE_(CXX|CUDA)|CUDA_NVCC)_FLAGS ", " ".join(command.arguments)))
+    return command.name in ("add_compile_options", "add_definitions", "target_compile_options")
+
+
+def _unconditional_text(command: Command) -> str:
+    return " ".join(argument for argument in command.arguments if "$<" not in argument)
+
+
 def _other_demands(command: Command) -> Iterator[tuple[DemandKind, str, bool]]:
     name, (first, second, third) = command.name, (*command.arguments, "", "", "")[:3]
-    if name == "cmake_minimum_required" and first == "VERSION" and numbers(second):
+    if name == "cmake_minimum_required" and first == "VERSION":
         yield "cmake", second.partition("...")[0], True
     elif name == "cmake_policy" and first == "SET" and third == "OLD":
         yield "old_policy", second, True
@@ -111,5 +144,7 @@ def _other_demands(command: Command) -> Iterator[tuple[DemandKind, str, bool]]:
     elif name in ("target_link_libraries", "link_libraries"):
         matches = map(_MATH_LIBRARY.fullmatch, command.arguments)
         yield from (("cuda_library", match[1].lower(), True) for match in matches if match)
+    elif re.fullmatch(r"cuda_(add_executable|add_library|compile\w*|wrap_srcs)", name):
+        yield "language", "CUDA", False  # through FindCUDA
     elif match := re.fullmatch(r"cuda_add_(cublas|cufft)_to_target", name):
         yield "cuda_library", match[1], True

@@ -17,24 +17,23 @@ class Listing:
     cmake_files: Sequence[str]
     submodules: Sequence[str]  # absolute paths, from every .gitmodules
     compiled_files: int
-    has_cuda_files: bool
 
 
 def list_tree(root: str) -> Listing:
     cmake_files: list[str] = []
     submodules: list[str] = []
-    compiled: list[str] = []
+    compiled = 0
     for folder, subfolders, names in os.walk(root):
         if folder != root and _is_output_folder(names):
             subfolders.clear()
             continue
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         cmake_files += (f"{folder}/{n}" for n in sorted(names) if n == "CMakeLists.txt" or n.endswith(".cmake"))
-        compiled += filter(_COMPILED.search, names)
+        compiled += sum(map(bool, map(_COMPILED.search, names)))
         if ".gitmodules" in names:
             paths = re.findall(r'^\s*path\s*=\s*"?(.+?)"?\s*$', read_text(f"{folder}/.gitmodules"), re.MULTILINE)
             submodules += (os.path.normpath(f"{folder}/{path}") for path in paths)
-    return Listing(cmake_files, submodules, len(compiled), any(name.endswith(".cu") for name in compiled))
+    return Listing(cmake_files, submodules, compiled)
 
 
 def is_empty(folder: str) -> bool:

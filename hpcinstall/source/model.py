@@ -40,6 +40,7 @@ DemandKind = Literal[
     "package",  # of find_package, in lower case
     "language",
     "cuda_version",
+    "gpu_arch",  # one that it builds for, whatever it is told
     "cuda_library",  # cublas
     "blas_integer",  # BLA_SIZEOF_INTEGER
     "torch",  # "extension" where torch's own CUDAExtension builds it
@@ -75,7 +76,6 @@ class Source:
     sets_variables: frozenset[str] = frozenset()
     find_modules: frozenset[str] = frozenset()  # the packages, in lower case, for which it has a FindNAME.cmake
     compiled_files: int = 0
-    has_cuda_files: bool = False
     is_git_checkout: bool = False
     dropped_by_cmake_4: Optional[str] = None  # where it, or something that it holds, declares a version below 3.5
     writes_into_itself: bool = False

@@ -20,7 +20,7 @@ def with_setup_script(source: Source, top: str, listing: Listing) -> Source:
         return f"{os.path.relpath(f'{top}/setup.py', source.root)}:{line}" if line else None
 
     extension = place_of(r"\bCUDAExtension\s*\(") or place_of(r"\bCUDAExtension\b")
-    demands = [Demand("torch", "extension", extension)] if extension else []
+    demands = [Demand("torch", "extension", extension), Demand("language", "CUDA", extension)] if extension else []
     for folder in filter(is_empty, listing.submodules):
         if place := place_of(rf"\b{re.escape(os.path.basename(folder))}\b"):
             demands.append(Demand("submodule", os.path.relpath(folder, source.root), place, strict=False))

@@ -12,7 +12,7 @@ from hpcinstall.files import is_within, read_text
 from hpcinstall.findings import refusal
 from hpcinstall.source.cmake_uses import find_switches, find_uses, is_side_file
 from hpcinstall.source.cmake_walk import CMakeWalk, Command
-from hpcinstall.source.demands import find_demands, find_dropped_version, find_submodule_demands
+from hpcinstall.source.demands import find_demands, find_dropped_version, find_fixed_gpu_archs, find_submodule_demands
 from hpcinstall.source.listing import Listing, list_tree
 from hpcinstall.source.model import Source, cmake_truth
 from hpcinstall.source.setup_script import with_setup_script
@@ -40,7 +40,6 @@ def read_source(path: str, subdir: str = ".") -> Source:
         subdir=os.path.relpath(top, root),
         name=re.sub(r"[^\w.+-]+", "-", os.path.basename(root), flags=re.A),
         compiled_files=listing.compiled_files,
-        has_cuda_files=listing.has_cuda_files,
         is_git_checkout=os.path.exists(f"{root}/.git"),
     )
     if os.path.isfile(f"{top}/CMakeLists.txt"):
@@ -62,7 +61,11 @@ def _with_cmake_project(source: Source, top: str, listing: Listing) -> Source:
         languages=_languages(project),
         uses=uses,
         switches=tuple(find_switches(options, uses)),
-        demands=(*find_demands(commands), *find_submodule_demands(commands, walk, source.root, listing.submodules)),
+        demands=(
+            *find_demands(commands),
+            *find_fixed_gpu_archs(commands),
+            *find_submodule_demands(commands, walk, source.root, listing.submodules),
+        ),
         options=frozenset(options),
         option_defaults=_defaults(options, commands),
         reads_environment=frozenset(name for text in texts.values() for name in _READS_ENVIRONMENT.findall(text)),
@@ -126,7 +129,8 @@ def _options(commands: Sequence[Command]) -> dict[str, Command]:
 def _defaults(options: dict[str, Command], commands: Sequence[Command]) -> dict[str, bool]:
     """The defaults that can be trusted: plainly stated, and not changed by the project's own logic."""
     changed = {c.arguments[0] for c in commands if c.name == "set" and c.arguments and c != options.get(c.arguments[0])}
-    defaults = {}
+    has_ctest = any(command.name == "include" and command.arguments == ("CTest",) for command in commands)
+    defaults = {"BUILD_TESTING": True} if has_ctest and "BUILD_TESTING" not in {*changed, *options} else {}
     for name, command in options.items():
         if command.name in ("option", "set") and name not in changed and not is_side_file(command):
             value = "".join(command.arguments[1:2] if command.name == "set" else command.arguments[2:3])

@@ -31,7 +31,8 @@ def plan_build(source_path: str, options: Options, shell: Mapping[str, str]) -> 
     source = read_source(source_path, options.source_subdir)
     site = load_site(options.site)
     survey = take_survey(options, shell, source)
-    partitions = None if options.local else read_partitions(shell, include_hidden=bool(options.job.partition))
+    qos = options.job.qos or site.job.qos or shell.get("SBATCH_QOS")
+    partitions = None if options.local else read_partitions(shell, bool(options.job.partition), qos)
     facts = Facts(
         survey=survey,
         source=source,

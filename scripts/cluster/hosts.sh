@@ -95,7 +95,7 @@ stop_daemon() {
 
 listening() { [[ $(ss -Hltn "sport = :$1") ]]; }
 
-all_nodes_idle() { [[ $(on login sinfo -hN -o %t | grep -cx idle) == "${#NODES[@]}" ]]; }
+all_nodes_idle() { [[ $(on login sinfo -hN -o '%N %t' | sort -u | grep -c ' idle$') == "${#NODES[@]}" ]]; }
 
 start_accounting() {
     mkdir -m 700 "$DIR/spool/db" # only root can reach the socket, so no accounts are needed

@@ -128,3 +128,21 @@ def test_gfortran_needs_mkls_own_interface_for_it(site, language, vendor, bla_ve
     source = project(site.root / "p", f"project(p {language})", "find_package(BLAS)")
     variables = plan(source, {"lapack": site.find("lapack"), "fortran": compiler(vendor)}).environment.variables
     assert (variables["BLA_VENDOR"], "BLAS_LIBRARIES" in variables) == (bla_vendor, bla_vendor.endswith("dyn"))
+
+
+def test_a_module_that_puts_its_ilp64_folder_forward_means_it(site):
+    site.module("aocl/4-ilp64", AOCL, AOCL_ROOT=".", LD_LIBRARY_PATH="lib_ILP64")
+    assert "lib_ILP64" in site.variables()["BLAS_LIBRARIES"]
+    assert "lib_LP64" in site.variables(BLA_SIZEOF_INTEGER="4")["BLAS_LIBRARIES"]
+
+
+def test_a_32_bit_folder_is_passed_by(site):
+    prefix = site.module("mkl/11", {**MKL, "lib/ia32/libmkl_rt.so": ""}, LD_LIBRARY_PATH="lib/ia32", MKLROOT=".")
+    assert site.variables()["LD_RUN_PATH"] == f"{prefix}/lib/intel64"
+
+
+@pytest.mark.parametrize(("reason", "vendor"), [("dependency", "OpenBLAS"), ("user", "BLIS")])
+def test_a_blas_alone_yields_to_a_whole_one_unless_only_it_was_asked_for(site, reason, vendor):
+    site.module("openblas/1", OPENBLAS, "dependency", LD_LIBRARY_PATH="lib")
+    site.module("blis/1", empty("lib/libblis.so"), reason, LD_LIBRARY_PATH="lib")
+    assert site.find("lapack").vendor == vendor

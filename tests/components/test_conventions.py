@@ -96,10 +96,12 @@ def test_the_hpc_sdk_with_only_its_compilers_on_path(site):
         **inside("cuda/12.4", CUDA),
         **inside("cuda/11.8", CUDA),
         **inside("math_libs/12.4", empty("lib64/libcublas.so", "include/cublas_v2.h")),
+        **inside("comm_libs/12.4/nccl", NCCL),
     }
     prefix = site.module("nvhpc/24.5", files, PATH="compilers/bin")
     variables = site.variables()
     assert variables["CUDA_HOME"] == f"{prefix}/cuda/12.4"
+    assert f"-e NCCL_ROOT={prefix}/comm_libs/12.4/nccl" in site.stack().searches["nccl"].near_misses[0]
     for name, folder in [("CMAKE_PREFIX_PATH", ""), ("LIBRARY_PATH", "/lib64"), ("CPATH", "/include")]:
         assert f"{prefix}/math_libs/12.4{folder}" in variables[name].split(":")
 

@@ -36,7 +36,9 @@ def test_a_root_variable_that_leads_nowhere(site, cuda, value, words):
     assert site.variables()["CUDA_TOOLKIT_ROOT_DIR"] == cuda
 
 
-@pytest.mark.parametrize("variable", ["NCCL_ROOT", "CUDNN_ROOT_DIR", "MKLROOT", "OpenBLAS_HOME", "CUDACXX", "CXX"])
+@pytest.mark.parametrize(
+    "variable", ["NCCL_ROOT", "CUDNN_ROOT_DIR", "MKLROOT", "OpenBLAS_HOME", "CUDACXX", "CXX", "NCCL_LIBRARY"]
+)
 def test_one_that_is_given_is_an_error(site, cuda, variable):
     assert verdicts(site.stack(**{variable: "/gone"}).problems) == ["error bad-root-variable"]
 
@@ -127,3 +129,20 @@ def test_an_old_libstdcxx_that_comes_along_with_condas_blas(site):
     site.env["PATH"] = site.files("usr", {"bin/g++": script}) + "/bin"
     activate(site, {**OPENBLAS, "lib/libstdc++.so.6": "GLIBCXX_3.4.26"})
     assert [(problem.id, problem.about) for problem in site.stack().problems] == [("libstdcxx-too-old", "lapack")]
+
+
+def test_two_copies_of_one_version_are_only_a_note(site, cuda):
+    site.env["CUDA_HOME"] = site.files("twin", CUDA)
+    assert [problem.severity for problem in site.stack().problems] == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reason", "fires"),
+    [("openblas/0.2", "user", True), ("openblas/0.2", "dependency", False), ("blas-tester/1", "user", False)],
+)
+def test_a_module_whose_files_are_gone(site, name, reason, fires):
+    site.files("usr", OPENBLAS)
+    site.module(name, {}, reason, LD_LIBRARY_PATH="lib")
+    assert verdicts(site.stack().problems) == ["error lapack-not-found"] * fires
+    site.module("openblas/0.3", OPENBLAS, LD_LIBRARY_PATH="lib")
+    assert site.stack().problems == ()

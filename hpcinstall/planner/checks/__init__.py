@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from hpcinstall.components.model import BuildTools
+from hpcinstall.components.model import BuildTools, Problem
 from hpcinstall.findings import Finding
 from hpcinstall.planner.aim import TargetGpu
 from hpcinstall.planner.build import Build
@@ -21,8 +21,11 @@ def check_build(
     build: Build, environment: BuildEnvironment, tools: BuildTools | None, targets: Sequence[TargetGpu] = ()
 ) -> Iterator[Finding]:
     """The checks that hold wherever it is built. `tools` is None where no project is known."""
-    yield from check_shell(build, environment)
-    yield from build.choice.findings
+    shell = list(check_shell(build, environment))
+    yield from shell
+    # Where a loaded module gives nothing, that is the cause, and it need not be said again that nothing was found.
+    explained = {p.about for p in shell if isinstance(p, Problem) and p.id.endswith("-not-found")}
+    yield from (f for f in build.choice.findings if not (isinstance(f, Problem) and f.about in explained))
     yield from check_compilers(build)
     yield from check_gpus(build, targets)
     yield from check_libraries(build)

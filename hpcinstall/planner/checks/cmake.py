@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from hpcinstall.components.model import BuildTools, Problem, Swap
 from hpcinstall.findings import Finding
+from hpcinstall.hardware.archs import is_amd
 from hpcinstall.planner.build import Build
 from hpcinstall.planner.checks.compatibility import compatibility
 from hpcinstall.planner.checks.compilers import newest_standard
@@ -60,7 +62,9 @@ def _needs(build: Build, present: Version) -> Iterator[tuple[bool, Version, str]
         if (first := facts.needed_for.get(demand.kind, {}).get(demand.value)) and not is_brought:
             thing = {"cxx_standard": "C++", "cuda_standard": "CUDA C++"}.get(demand.kind, f"the {demand.kind} ")
             yield demand.strict, numbers(first), f"{demand.location} uses {thing}{demand.value}, which came with it"
-    for arch in build.gpu_archs if build.toolkit == "cuda" and build.demands("language", "CUDA") else ():
+    for arch in (
+        filterfalse(is_amd, build.gpu_archs) if any(d.strict for d, _ in build.demands("language", "CUDA")) else ()
+    ):
         for first, mended in facts.refuses_suffix.get(arch[-1], ()):
             if not is_older(present, numbers(first)):
                 yield True, numbers(mended), f"this one refuses the architecture {arch}"
@@ -73,14 +77,16 @@ def _too_new(build: Build, tools: BuildTools, module: str | None) -> Iterator[Fi
         message = f"{name} refuses a project that declares less than 3.5, so the build gets {setting}"
         yield Finding("cmake-too-new", "note", f"{message}\n{build.source.dropped_by_cmake_4} declares such a version")
     last = compatibility().cmake.last_policy_dropped_by_4
-    for demand in [demand for demand, is_sure in build.demands("old_policy") if is_sure and demand.value <= last][:1]:
-        yield Problem(
-            "cmake-too-new",
-            "error",
-            f"{name} no longer has the old behaviour of policy {demand.value}\n{demand.location} asks for it",
-            "load CMake 3 (`module avail cmake` lists them), or: pip install 'cmake<4'",
-            swaps=(Swap("cmake", module, below=(4,)),),
-        )
+    messages = [
+        f"{name} no longer has the old behaviour of policy {demand.value}\n{demand.location} asks for it"
+        for demand, is_sure in build.demands("old_policy")
+        if is_sure and demand.value <= last
+    ]
+    if not build.demands("cmake"):
+        messages.append(f"{name} refuses a project that has no cmake_minimum_required()")
+    for message in messages[:1]:
+        fix = "load CMake 3 (`module avail cmake` lists them), or: pip install 'cmake<4'"
+        yield Problem("cmake-too-new", "error", message, fix, swaps=(Swap("cmake", module, below=(4,)),))
 
 
 def _not_found(message: str, tool: str) -> Problem:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from hpcinstall.components.compilers import NVCC_FLAGS
+from hpcinstall.components.compilers import NVCC_FLAGS, compiler_table
 from hpcinstall.components.model import Component, Problem, Swap
 from hpcinstall.findings import Finding
 from hpcinstall.planner.build import Build
@@ -23,7 +23,10 @@ def check_compilers(build: Build) -> Iterator[Finding]:
         if language not in build.used:
             message = f"the project has {_LANGUAGE_NAMES[language]} code, and no such compiler was found"
             fix = "load its module: `module avail gcc` lists them"
-            yield Problem("dependency-not-found", "error", message, fix, swaps=(Swap("gcc"),))
+            variable = compiler_table().variables[language]
+            if named := build.survey.env.get(variable):
+                message, fix = f"{message}\n{variable} names {named}", f"unset {variable}"
+            yield Problem("dependency-not-found", "error", message, fix, swaps=() if named else (Swap("gcc"),))
     if (cxx := build.used.get("cxx")) and (demand := newest_standard(build, "cxx_standard")):
         yield from _cxx_standard(build, cxx, demand)
     if build.compiles_cuda:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from hpcinstall.components.model import Component, Problem, Swap
 from hpcinstall.findings import Finding
@@ -40,17 +41,33 @@ def check_gpus(build: Build, targets: Sequence[TargetGpu]) -> Iterator[Finding]:
     cuda = build.used["cuda"]
     targets = [gpu for gpu in targets if not is_amd(gpu.arch)]
     if reach.gpu_archs and build.gpu_archs:
-        for arch in build.gpu_archs:
-            if not _can_build(arch, reach):
-                yield _unbuildable(cuda, reach, TargetGpu(arch, f"sm_{arch}"), ())
+        yield from _stated_archs(build.gpu_archs, cuda, reach)
     elif reach.gpu_archs:
         served = [gpu for gpu in targets if best_code_for(gpu.arch, reach.gpu_archs)]
         yield from (_unbuildable(cuda, reach, gpu, served) for gpu in targets if gpu not in served)
     elif build.compiles_cuda and (targets or build.gpu_archs):
         yield Finding("not-checked", "note", f"CUDA {reach.version} does not say which GPUs it can build for")
 
+    for demand in [d for d, is_sure in build.demands("gpu_arch") if is_sure and not _can_build(d.value, reach)][:1]:
+        if reach.gpu_archs:
+            yield _unbuildable(cuda, reach, TargetGpu(demand.value, f"what {demand.location} asks for"), ())
     if driver := next(filter(None, (gpu.driver for gpu in targets)), None):
         yield from _old_driver(cuda, reach, driver)
+
+
+def _stated_archs(archs: Sequence[str], cuda: Component, reach: ToolkitReach) -> Iterator[Finding]:
+    first, last = min(map(arch_number, archs)), max(map(arch_number, archs))
+    is_too_wide = len(archs) > 1 and not any(
+        r.archs[0] <= first and last <= r.archs[1] for r in compatibility().cuda.values()
+    )
+    for arch in archs:
+        if not _can_build(arch, reach):
+            problem = _unbuildable(cuda, reach, TargetGpu(arch, f"sm_{arch}"), ())
+            yield (
+                replace(problem, fix="no known CUDA builds for all of these: make a build for each")
+                if is_too_wide
+                else problem
+            )
 
 
 def _old_driver(cuda: Component, reach: ToolkitReach, driver: str) -> Iterator[Finding]:

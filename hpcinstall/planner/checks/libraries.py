@@ -65,13 +65,15 @@ def _toolkit_lacks(build: Build, cuda: Component) -> Iterator[Finding]:
                 swaps=(Swap("cuda", cuda.module, at_least=numbers(demand.value)),),
             )
     present = build.survey.abilities.cuda_libraries
-    linked = [demand for demand, is_sure in build.demands("cuda_library") if is_sure and demand.value not in present]
+    lacking = [(demand, is_sure) for demand, is_sure in build.demands("cuda_library") if demand.value not in present]
+    surely = [demand for demand, is_sure in lacking if is_sure]
+    linked = surely or [demand for demand, _ in lacking if build.toolkit == "cuda"]
     if present and linked:
         names = ", ".join(dict.fromkeys(f"lib{demand.value}" for demand in linked))
         yield Problem(
             "cuda-math-libs-missing",
-            "error",
-            f"the project links {names}, which {cuda.source} lacks\n"
+            "error" if surely else "warning",
+            f"the project {'links' if surely else 'may link'} {names}, which {cuda.source} lacks\n"
             f"{linked[0].location} links it; looked in {', '.join(cuda.library_dirs)} and the library search paths",
             "load a whole toolkit, or the module with its maths libraries (`module avail cuda` lists them)",
             swaps=(Swap("cuda", cuda.module, for_cuda=numbers(cuda.version)[0]),),

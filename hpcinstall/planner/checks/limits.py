@@ -13,15 +13,22 @@ Excess = tuple[str, str]  # what is wrong, and the option that would do
 
 def check_limits(request: JobRequest, targets: Sequence[Partition], all_: Sequence[Partition]) -> Iterator[Finding]:
     """With several partitions, Slurm runs the job in any one that can take it."""
+    if not any(partition.is_up for partition in targets):
+        message = f"{targets[0].name} is not up, and the job would wait until it is"
+        yield Finding("partition-down", "warning", message, "choose another with -p")
     if not all(any(_excesses(request, partition)) for partition in targets):
         return
-    fitting = [partition.name for partition in all_ if not any(_excesses(request, partition))]
+    # A build for the CPU is not sent to dear GPU nodes.
+    alike = (p for p in all_ if p.is_up and (request.asks_for_gpu or p.has_gpu <= targets[0].has_gpu))
+    fitting = [partition.name for partition in alike if not any(_excesses(request, partition))]
     elsewhere = f"; or use -p {' or -p '.join(fitting[:3])}" if fitting else ""
     for what, option in _excesses(request, targets[0]):
-        # A QOS may be allowed past its partition's time limit, which only the accounting database knows.
-        may_pass = bool(request.qos) and option.startswith("-t ")
-        message = f"the job would never start in {targets[0].name}\n{what}"
-        yield Finding("over-limit", "warning" if may_pass else "error", message, f"{option}{elsewhere}")
+        if request.qos and not targets[0].knows_job_qos and option.startswith("-t "):
+            message = f"the job starts in {targets[0].name} only if the QOS {request.qos} lifts its time limit\n{what}"
+            yield Finding("over-limit", "warning", message, f"{option}{elsewhere}")
+        else:
+            message = f"the job would never start in {targets[0].name}\n{what}"
+            yield Finding("over-limit", "error", message, f"{option}{elsewhere}")
 
 
 def _excesses(request: JobRequest, partition: Partition) -> Iterator[Excess]:
@@ -42,11 +49,14 @@ def _excesses(request: JobRequest, partition: Partition) -> Iterator[Excess]:
         return
     if not any(has_gpus(node, request) for node in nodes):
         yield _gpu_excess(request, nodes)
+    elif partition.max_gpus is not None and sum(count for _, count in request.gpus_wanted) > partition.max_gpus:
+        yield f"its QOS allows a job {partition.max_gpus} GPU(s)", "ask for no more with --gres or --gpus"
     nodes = [node for node in nodes if has_gpus(node, request)] or nodes
 
     cpus, most_cpus = request.cpus_per_task or 1, max(node.cpus for node in nodes)
+    most_cpus = min(most_cpus, partition.max_cpus or most_cpus)
     if cpus > most_cpus:
-        yield f"it asks for {cpus} CPUs, and a node gives {most_cpus} at most", f"-c {most_cpus}"
+        yield f"it asks for {cpus} CPUs, and may have {most_cpus} at most", f"-c {most_cpus}"
     nodes = [node for node in nodes if node.cpus >= cpus] or nodes
     # Slurm gives a job more CPUs where the limit for each would not cover its memory.
     most_memory = max(
@@ -54,7 +64,7 @@ def _excesses(request: JobRequest, partition: Partition) -> Iterator[Excess]:
     )
     most_memory = min(most_memory, partition.max_memory_per_node_mb or most_memory)
     if (parse_megabytes(request.mem or "0") or 0) > most_memory:
-        yield f"it asks for {request.mem} of memory, and a node gives {most_memory}M at most", f"--mem {most_memory}M"
+        yield f"it asks for {request.mem} of memory, and may have {most_memory}M at most", f"--mem {most_memory}M"
 
 
 def _gpu_excess(request: JobRequest, nodes: Sequence[NodeType]) -> Excess:
@@ -63,6 +73,6 @@ def _gpu_excess(request: JobRequest, nodes: Sequence[NodeType]) -> Excess:
     if not most:
         return f"it asks for {asked}, and Slurm lists none on those nodes", "drop --gres and --gpus"
     offered = " or ".join(f"{count} {kind or 'of no stated type'}" for kind, count in most.items())
-    kind = next((kind for kind, _ in request.gpus_wanted if kind in most), "")
-    option = ":".join(filter(None, ["--gres gpu", kind, "1"]))
+    close = (own for kind, _ in request.gpus_wanted for own in most if kind and kind.lower() in own.lower())
+    option = ("--gpus " if request.gpus else "--gres gpu:") + ":".join(filter(None, [next(close, ""), "1"]))
     return f"it asks for {asked}, and a node has {offered}", f"{option}, which is enough to build"

@@ -7,12 +7,14 @@ import shlex
 from collections.abc import Iterator
 
 from hpcinstall.components.catalog import catalog
+from hpcinstall.components.model import Problem
 from hpcinstall.findings import Finding
 from hpcinstall.modules.model import ModuleState
 from hpcinstall.planner.build import Build
 from hpcinstall.planner.environment import is_after_env_command
 from hpcinstall.planner.plan import BuildEnvironment
 from hpcinstall.planner.table import variable_table
+from hpcinstall.source.model import Source
 
 
 def check_modules(modules: ModuleState) -> Iterator[Finding]:
@@ -28,12 +30,33 @@ def check_modules(modules: ModuleState) -> Iterator[Finding]:
 def check_shell(build: Build, environment: BuildEnvironment) -> Iterator[Finding]:
     survey, source = build.survey, build.source
     yield from check_modules(survey.modules)
-    # A stale variable of a library that the build does not use does no harm.
-    concerned = {None, *build.used, *build.enabled}
-    problems = (p for p in (*survey.stack.problems, *build.problems) if p.about in concerned or not source)
+    problems = (p for p in (*survey.stack.problems, *build.problems) if not source or _matters(p, build, source))
     yield from {(problem.id, problem.message): problem for problem in problems}.values()
     if not source or source.build_system == "cmake":
         yield from _ignored_variables(build, environment)
+
+
+def check_exported_archs(build: Build) -> Iterator[Finding]:
+    """A job sets CUDAARCHS itself, since one from a start-up file is seldom meant for this GPU."""
+    env = build.survey.env
+    is_users = env.get("CUDAARCHS") and not is_after_env_command(env)
+    is_users = is_users and not any("CUDAARCHS" in module.gave for module in build.survey.modules.modules)
+    if is_users and build.toolkit == "cuda" and not build.gpu_archs:
+        message = "CUDAARCHS is set in the environment, and the job builds for its node's GPU all the same"
+        yield Finding(
+            "ignored-variable",
+            "warning",
+            message,
+            f"unset CUDAARCHS; or add -e {shlex.quote('CUDAARCHS=' + env['CUDAARCHS'])}",
+        )
+
+
+def _matters(problem: Problem, build: Build, source: Source) -> bool:
+    """A stale variable of a library that the build does not use does no harm."""
+    # A module that gives nothing would have turned its switch on, had it been whole.
+    switched = {switch.component for switch in source.switches if switch.variable not in build.options.defined}
+    is_request = problem.id.endswith("-not-found") and problem.about in switched - set(build.options.without)
+    return problem.about is None or problem.about in build.sought or is_request
 
 
 def _ignored_variables(build: Build, environment: BuildEnvironment) -> Iterator[Finding]:
@@ -62,5 +85,6 @@ def _concerns_the_build(variable: str, build: Build) -> bool:
     component = {"blas": "lapack", "bla": "lapack", "cudatoolkit": "cuda", "fftw3": "fftw", "hip": "rocm"}.get(
         word, word
     )
-    is_used = component in build.used or component in build.enabled
-    return is_used or not build.source or component not in catalog() or variable in build.source.options
+    return (
+        component in build.sought or not build.source or component not in catalog() or variable in build.source.options
+    )

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from hpcinstall.slurm.commands import parse_partitions
 from hpcinstall.slurm.fitting import meets_constraint
 from hpcinstall.slurm.model import JobRequest, NodeType
+from hpcinstall.slurm.qos import parse_qos, under_qos
 from tests.support.samples import PARTITIONS, plan, verdicts
 
 
@@ -20,7 +23,7 @@ def findings(partitions=PARTITIONS, **job):
         ({"mem": "16G"}, {"mem": "16000"}, "--mem 16000M"),
         ({"mem": "1T"}, {"mem": "0"}, "--mem 16000M"),
         ({"gres": "gpu:3"}, {"gres": "gpu:2,lscratch:9"}, "--gres gpu:1"),
-        ({"gpus": "a100:3"}, {"gpus": "a100:2"}, "--gres gpu:a100:1"),
+        ({"gpus": "A100:1"}, {"gpus": "a100:2"}, "--gpus a100:1"),
         ({"gres": "gpu:h200"}, {"gres": "gpu:v100"}, "--gres gpu:1"),
         ({"gres": "gpu:a100:1", "constraint": "v100"}, {"gres": "gpu:a100:1", "constraint": "milan"}, "--gres gpu:1"),
         ({"constraint": "a100&skylake"}, {"constraint": "a100|skylake"}, "change or drop -C"),
@@ -74,3 +77,35 @@ def test_a_partition_for_large_jobs_alone():
 )
 def test_constraints(constraint, meets):
     assert meets_constraint(NodeType(1, 1, features=("a", "b")), constraint) == meets
+
+
+# As sacctmgr 22.05 prints them.
+QOS = parse_qos(
+    "normal|||||\nshort||00:10:00|||cpu=2,mem=3G\nonegpu|||gres/gpu=1||\n"
+    "long|OverPartQOS,PartitionTimeLimit|2-00:00:00|||\n"
+)
+
+
+def gpu_partition(own=None, jobs=None):
+    return [under_qos(PARTITIONS[1], QOS.get(own), QOS.get(jobs))]
+
+
+@pytest.mark.parametrize("qos", [{"own": "short"}, {"jobs": "short"}, {"own": "short", "jobs": "normal"}])
+def test_the_defaults_fit_a_qos_and_more_is_refused(qos):
+    job = plan(partitions=gpu_partition(**qos)).job
+    assert (job.time, job.cpus_per_task, job.mem) == ("0:10:00", 2, "3072M")
+    assert verdicts(findings(gpu_partition(**qos), time="11", cpus_per_task=3, mem="4G")) == ["error over-limit"] * 3
+
+
+def test_a_qos_that_limits_gpus_and_one_that_lifts_the_time():
+    assert findings(gpu_partition("onegpu"), gres="gpu:1") == ()
+    assert verdicts(findings(gpu_partition("onegpu"), gres="gpu:2")) == ["error over-limit"]
+    assert findings(gpu_partition("short", "long"), time="1-0", qos="long") == ()
+    assert verdicts(findings(gpu_partition("short", "long"), time="3-0", qos="long")) == ["error over-limit"]
+
+
+def test_a_partition_that_is_down_is_a_warning_and_never_a_fix():
+    cpu, gpu, hopper = PARTITIONS
+    partitions = [replace(cpu, is_up=False), gpu, hopper]
+    assert verdicts(findings(partitions, partition="cpu")) == ["warning partition-down"]
+    assert findings(partitions, partition="gpu", time="3:00:00")[0].fix == "-t 2:00:00"

@@ -10,6 +10,7 @@ from hpcinstall.slurm.model import JobRequest
 from tests.support.samples import compiler, component, ids, loaded, plan, project, survey, verdicts, write_files
 
 CUDA_PROJECT = "project(p CXX CUDA)"
+PROPERTY = "set_target_properties(a PROPERTIES CUDA_ARCHITECTURES ${ARCHS})"
 HEADER = Abilities(host_config="/sw/cuda/host_config.h", newest_hosts={"GCC": 13, "Clang": 17, "ICX": 0})
 
 
@@ -42,7 +43,9 @@ def test_host_compiler(tmp_path, host, abilities, expected):
 
 def test_host_compiler_does_not_matter_where_nvcc_is_not_run_or_is_overruled(tmp_path):
     seen = survey(cuda(), abilities=HEADER, cuda_host=compiler("GCC", "14.2"))
+    write_files(tmp_path, {"unused.cu": ""})
     assert found(tmp_path, ["project(p CXX)", "find_package(CUDAToolkit REQUIRED)"], seen) == []
+    assert found(tmp_path, ["cuda_add_executable(a a.cu)"], seen) == ["error host-compiler-unsupported"]
     assert found(tmp_path, [CUDA_PROJECT], seen, defines={"CMAKE_CUDA_FLAGS": "-allow-unsupported-compiler"}) == []
     assert found(tmp_path, ["set(CMAKE_CUDA_FLAGS -allow-unsupported-compiler)", CUDA_PROJECT], seen) == []
     assert found(tmp_path, [CUDA_PROJECT], seen, ignore=("host-compiler-unsupported",)) == []
@@ -183,6 +186,14 @@ def test_a_torch_that_the_build_does_not_use(tmp_path):
         ("find_package(CUDAToolkit 12.4.1 REQUIRED)", []),
         ("target_link_libraries(a CUDA::cufft)", ["error cuda-math-libs-missing"]),
         ("target_link_libraries(a ${CUDA_CUBLAS_LIBRARIES})", []),
+        ("if(A OR B)\ntarget_link_libraries(a CUDA::cufft)\nendif()", ["warning cuda-math-libs-missing"]),
+        ('string(APPEND CMAKE_CUDA_FLAGS " -gencode arch=compute_35,code=sm_35")', ["error arch-unsupported"]),
+        ("set(CMAKE_CUDA_ARCHITECTURES 35-real;70)", ["error arch-unsupported"]),
+        ("set(CMAKE_CUDA_ARCHITECTURES 70 80)", []),
+        ("if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES 35)\nendif()", []),
+        (f"set(ARCHS 35 70)\nif(NEW)\nlist(APPEND ARCHS 90)\nendif()\n{PROPERTY}", ["error arch-unsupported"]),
+        (f"set(ARCHS 35 70)\nif(NEW)\nlist(REMOVE_ITEM ARCHS 35)\nendif()\n{PROPERTY}", []),
+        ("set(KNOWN_ARCHS 35 70)", []),
     ],
 )
 def test_what_the_project_needs_of_the_toolkit(tmp_path, line, expected):
@@ -262,7 +273,8 @@ def test_cuda_on_amds_partition(tmp_path):
         ({"USE_FAST": "1"}, ["option(USE_FAST '' OFF)"], True),
         ({"USE_FAST": "1"}, ["option(USE_FAST '' $ENV{USE_FAST})"], False),
         ({"NCCL_LIBRARY": "/x"}, [], False),  # the build has no NCCL
-        ({"CUDA_HOME": "/sw/cuda", "CMAKE_PREFIX_PATH": "/x", "CUDAARCHS": "80"}, [], False),
+        ({"CUDAARCHS": "80"}, [], True),
+        ({"CUDA_HOME": "/sw/cuda", "CMAKE_PREFIX_PATH": "/x"}, [], False),
     ],
 )
 def test_variables_that_cmake_does_not_read(tmp_path, env, lines, fires):
@@ -284,3 +296,28 @@ def test_a_stale_variable_matters_only_to_a_build_that_uses_its_library(tmp_path
     seen = survey(loaded("lapack"), problems=(Problem("bad-root-variable", "warning", "x", about="lapack"),))
     assert found(tmp_path, ["find_package(BLAS)"], seen) == ["warning bad-root-variable"]
     assert found(tmp_path, ["project(p C)"], seen) == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "options", "fires"),
+    [
+        (["find_package(NCCL REQUIRED)"], {}, True),
+        (["option(USE_NCCL '' OFF)"], {}, True),
+        (["option(USE_NCCL '' OFF)"], {"without": ("nccl",)}, False),
+        ([], {}, False),
+    ],
+)
+def test_a_module_that_gives_nothing_stops_a_build_that_would_use_it(tmp_path, lines, options, fires):
+    seen = survey(cuda(), problems=(Problem("nccl-not-found", "error", "hollow", about="nccl"),))
+    assert found(tmp_path, [CUDA_PROJECT, *lines], seen, **options) == ["error nccl-not-found"] * fires
+
+
+@pytest.mark.parametrize(("vendor", "fires"), [("Intel10_64lp", True), ("OpenBLAS", False), ("ATLAS", False)])
+def test_a_vendor_that_is_not_at_hand(tmp_path, vendor, fires):
+    verdict = found(tmp_path, ["find_package(BLAS)"], survey(loaded("lapack")), defines={"BLA_VENDOR": vendor})
+    assert verdict == ["warning lapack-not-found"] * fires
+
+
+def test_architectures_that_no_one_toolkit_covers(tmp_path):
+    planned = plan(project(tmp_path, CUDA_PROJECT), cuda(), partitions=None, gpu_archs=("35", "100"))
+    assert planned.findings[0].fix.endswith("make a build for each")

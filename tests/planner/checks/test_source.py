@@ -18,6 +18,8 @@ ADD = "add_subdirectory(deps/fmt)"
         (["if(EXISTS ${CMAKE_SOURCE_DIR}/deps/fmt/CMakeLists.txt)", ADD, "endif()"], None),
         (["option(TESTS '' OFF)", "if(TESTS)", ADD, "endif()"], None),
         (["add_library(a deps/fmt-extra.cc)"], None),
+        (["foreach(name fmt)", "add_subdirectory(deps/${name})", "endforeach()"], "warning"),
+        (["include(CTest)", "if(BUILD_TESTING)", ADD, "endif()"], "error"),
     ],
 )
 def test_an_empty_submodule(tmp_path, lines, severity):
@@ -84,5 +86,11 @@ def test_cmake_4_is_told_to_read_an_old_project(tmp_path, declared, mended):
 
 @pytest.mark.parametrize(("policy", "version", "fires"), [("0026", 4, True), ("0074", 4, False), ("0026", 3, False)])
 def test_an_old_policy_that_cmake_4_has_dropped(tmp_path, policy, version, fires):
-    project(tmp_path, f"if(POLICY CMP{policy})", f"cmake_policy(SET CMP{policy} OLD)", "endif()")
+    lines = [f"if(POLICY CMP{policy})", f"cmake_policy(SET CMP{policy} OLD)", "endif()"]
+    project(tmp_path, "cmake_minimum_required(VERSION 3.13)", *lines)
     assert verdicts(plan(tmp_path, cmake=(version, 31)).findings) == ["error cmake-too-new"] * fires
+
+
+def test_cmake_4_and_a_project_that_declares_no_version(tmp_path):
+    assert verdicts(plan(project(tmp_path, "project(p C)"), cmake=(4, 0)).findings) == ["error cmake-too-new"]
+    assert plan(project(tmp_path, "cmake_minimum_required(VERSION ${GIVEN})"), cmake=(4, 0)).findings == ()
