@@ -127,10 +127,15 @@ class CMakeWalk:
         if not computed:
             yield folder, ()
             return
-        # A computed name could be any folder that begins with what is known.
+        # A computed name could be any folder that begins with what is known, but not this one or one above it.
         known = os.path.normpath(known) + ("/" if known.endswith("/") else "")
         for path in self.files:
-            if path.startswith(known) and path.endswith("/CMakeLists.txt") and path[len(known) :].count("/") <= 1:
+            is_near = path.startswith(known) and path[len(known) :].count("/") <= 1
+            if (
+                is_near
+                and path.endswith("/CMakeLists.txt")
+                and not f"{directory}/".startswith(os.path.dirname(path) + "/")
+            ):
                 yield os.path.dirname(path), UNKNOWN
 
 

@@ -193,6 +193,7 @@ def test_a_torch_that_the_build_does_not_use(tmp_path):
         ("if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES 35)\nendif()", []),
         (f"set(ARCHS 35 70)\nif(NEW)\nlist(APPEND ARCHS 90)\nendif()\n{PROPERTY}", ["error arch-unsupported"]),
         (f"set(ARCHS 35 70)\nif(NEW)\nlist(REMOVE_ITEM ARCHS 35)\nendif()\n{PROPERTY}", []),
+        ("set(CMAKE_CUDA_ARCHITECTURES 35)\nadd_subdirectory(${FETCHED})", ["error arch-unsupported"]),
         ("set(KNOWN_ARCHS 35 70)", []),
     ],
 )
