@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 
@@ -28,6 +29,11 @@ def read_text(path: str | Path) -> str:
 
 def is_within(path: str | Path, directory: str | Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(directory))
+
+
+def is_output_folder(names: Sequence[str]) -> bool:
+    """Whether a folder with these files is a build tree, a plan or a Python environment, and so no source."""
+    return "CMakeCache.txt" in names or "pyvenv.cfg" in names or ("plan.yaml" in names and "job.sbatch" in names)
 
 
 def nearest_existing(directory: str | Path) -> Path:

@@ -70,7 +70,19 @@ GROUPS: dict[str, dict[str, Meaning]] = {
         ),
     },
     "The source": {
-        "source-missing": Meaning("The source is no directory.", "Unpack or clone it first.", can_ignore=False),
+        "source-missing": Meaning(
+            "The source does not exist, or cannot be fetched or unpacked.",
+            "Check its path or address.",
+            can_ignore=False,
+        ),
+        "no-network": Meaning(
+            "The source's server cannot be reached from this machine.",
+            "Set `https_proxy`, or copy the source here.",
+            can_ignore=False,
+        ),
+        "bad-patch": Meaning(
+            "A `--patch` is no file, or does not apply.", "Make it against this version.", can_ignore=False
+        ),
         "unsupported-source": Meaning(
             "It has no `CMakeLists.txt`.",
             "Add `--source-subdir`, or build by hand after `hpcinstall env`.",
@@ -196,13 +208,15 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "Give the project's own variable for architectures with `-D`.",
         ),
         "feature-missing": Meaning(
-            "A GPU build holds no GPU code and links no CUDA library.", "Give the project's switch with `-D`."
+            "The project turned off a switch that the plan turned on; or a GPU build has no trace of CUDA.",
+            "Load what the project lacks, give its switch with `-D`, or add `--without`.",
         ),
         "unresolved-library": Meaning(
             "A library is not found when no module is loaded.", "Load its module, and plan again."
         ),
         "wrong-library": Meaning(
-            "A file loads another copy than the planned one.", "Give the project's own variable for it with `-D`."
+            "CMake keeps to another copy than the planned one, or a file loads one.",
+            "Give the project's own variable for it with `-D`.",
         ),
         "libstdcxx-too-old": Meaning(
             "The libstdc++ that a file loads lacks a version that it needs. `plan` warns of an older one in the "

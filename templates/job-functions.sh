@@ -67,6 +67,7 @@ step() {
             finding) job_findings+=("$value") ;;
             gpu) job_gpu_json=$value ;;
             gpu_archs) job_archs=$value ;;
+            configure_again) job_configure_again=$value ;;
             succeeded) status=0 ;;
         esac
     done < <("$job_python" -I "$job_plan/steps.pyz" "$@")

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def plan(source: str, as_json: bool, **values: Any) -> None:
     """Write a plan directory, and submit nothing.
 
-    SOURCE is the directory of a CMake project.
+    SOURCE is a CMake project: a directory, an archive, or a git URL with an optional @REF.
 
     \b
     Example:
@@ -54,7 +54,8 @@ def plan(source: str, as_json: bool, **values: Any) -> None:
 def install(source: str, detach: bool, as_json: bool, **values: Any) -> None:
     """Plan, submit, and follow the job to its verdict.
 
-    SOURCE is the directory of a CMake project. Ctrl-C stops the watching, not the job.
+    SOURCE is a CMake project: a directory, an archive, or a git URL with an optional @REF.
+    Ctrl-C stops the watching, not the job.
 
     \b
     Example:

@@ -68,6 +68,10 @@ def _path(text: str) -> str:
     return os.path.abspath(os.path.expanduser(text))  # the shell leaves the ~ of --prefix=~/x alone
 
 
+def _paths(texts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map(_path, texts))
+
+
 def _time(text: str) -> str:
     if parse_minutes(text) is None and text.upper() not in ("UNLIMITED", "INFINITE"):
         raise ValueError(f"{text!r} is no Slurm time; give minutes, HH:MM:SS or DAYS-HH")
@@ -118,6 +122,7 @@ build_options = _all_of(
 plan_options = _all_of(
     _option("--out", "DIR", "The plan directory.", _path),
     _option("--prefix", "DIR", "Where to install.", _path),
+    _option("--patch patches", "FILE", "Apply this to a copy of the source.", _paths, multiple=True),
     module_option,
     build_options,
     _option("--site", "NAME|FILE", "A site config."),

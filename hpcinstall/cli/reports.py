@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 from hpcinstall.cli.output import typed_path
 from hpcinstall.components.catalog import catalog
 from hpcinstall.components.model import Component, Stack
+from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding
 from hpcinstall.hardware.archs import arch_name
 from hpcinstall.modules.model import ModuleSystem
 from hpcinstall.planner.inputs import Survey
-from hpcinstall.planner.plan import TOOLKITS, Feature, Plan
+from hpcinstall.planner.plan import TOOLKITS, Plan
 
 if TYPE_CHECKING:
     from hpcinstall.workflow.by_hand import Inspection
@@ -70,6 +71,7 @@ def inspection_json(seen: Inspection, variables: Mapping[str, str]) -> dict[str,
 def plan_json(plan: Plan) -> dict[str, Any]:
     return {
         **detection_json(plan.module_system, plan.modules, plan.components, plan.environment.variables, plan.findings),
+        "source": plan.source,
         "plan_dir": plan.plan_dir,
         "prefix": plan.prefix,
         "work_dir": plan.work_dir,
@@ -109,9 +111,9 @@ def _misses(stack: Stack) -> Iterator[str]:
 
 
 def plan_text(plan: Plan) -> str:
-    rows = [[*_row(name, plan.components.get(name)), _decision(feature)] for name, feature in plan.features.items()]
+    rows = [[*_row(name, plan.components.get(name)), _decision(name, plan)] for name in plan.features]
     rows += [[*_row(name, found), ""] for name, found in plan.components.items() if name not in catalog()]
-    lines = [f"{plan.name}, from {typed_path(plan.cmake.source_dir)}", *_table(rows)]
+    lines = [f"{plan.name}, from {_source(plan.source)}", *_table(rows)]
     libraries = {name: found for name, found in plan.components.items() if name in catalog()}
     if unused := [name for name, found in libraries.items() if found.requested and name not in plan.features]:
         lines.append(f"  at hand, but the project was not seen to use: {', '.join(unused)}")
@@ -134,9 +136,17 @@ def _traits(found: Component) -> str:
     )
 
 
-def _decision(feature: Feature) -> str:
+def _source(tree: Tree) -> str:
+    place = typed_path(tree.location) if tree.location.startswith("/") else tree.location
+    commit = f" at {tree.revision[:12]}" if tree.revision and ":" not in tree.revision else ""
+    return place + commit + "".join(f", with {typed_path(patch)}" for patch in tree.patches)
+
+
+def _decision(name: str, plan: Plan) -> str:
+    feature = plan.features[name]
     value = "ON" if feature.enabled else "OFF"
     switches = [f"{switch.variable}={value} ({switch.location})" for switch in feature.switches]
+    switches += [f"{s.variable}={s.value} ({s.location})" for s in plan.settings if s.component == name]
     return ", ".join(switches if feature.enabled else [f"off: {feature.reason}", *switches])
 
 

@@ -47,6 +47,13 @@ def _run_step(a: argparse.Namespace) -> Sequence[Finding]:
         print("gpu", json.dumps(seen.description))
         print("gpu_archs", ",".join(seen.archs))
         return seen.findings
+    if a.step == "audit":
+        from hpcinstall.job.audit import Expectations, audit
+
+        expected = Expectations(_pairs(a.expect), _pairs(a.header), _pairs(a.switch), a.links, a.own, a.given)
+        findings = audit(a.build, expected, may_retry=a.attempt < 3)
+        print("configure_again", findings is None)
+        return findings or ()
     if a.step == "explain":
         from hpcinstall.explain.first_error import explain_failure
 
@@ -54,8 +61,7 @@ def _run_step(a: argparse.Namespace) -> Sequence[Finding]:
     if a.step == "verify":
         from hpcinstall.verify.staged import verify_staged
 
-        expected = dict(pair.split("=", 1) for pair in a.expect)
-        return verify_staged(a.staging, a.prefix, a.archs, expected)
+        return verify_staged(a.staging, a.prefix, a.archs, _pairs(a.expect))
     if a.step == "stage-nested":
         return nested.stage_nested_installs(a.build, a.staging, a.prefix)
     if a.step == "mend-rpaths":
@@ -75,6 +81,10 @@ def _run_step(a: argparse.Namespace) -> Sequence[Finding]:
     elif a.step == "prepare":
         work_dir.prepare_build(a.source, a.build, a.prefix, a.toolchain, a.toolchain_copy, a.skip)
     return ()
+
+
+def _pairs(texts: Sequence[str]) -> dict[str, str]:
+    return dict(text.split("=", 1) for text in texts)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -100,6 +110,8 @@ def _parser() -> argparse.ArgumentParser:
     add("lock", lock=Path, node=str, pid=int)
     add("copy-source", ["--skip"], source=Path, copy=Path)
     add("prepare", ["--skip"], source=Path, build=Path, prefix=Path, toolchain=Path, toolchain_copy=Path)
+    lists = ["--ignore", "--expect", "--header", "--switch", "--own", "--given"]
+    add("audit", lists, build=Path, attempt=int).add_argument("--links")
     add("explain", stage=str, log=Path, offset=int)
     add("stage-nested", build=Path, staging=Path, prefix=Path)
     add("mend-rpaths", ["--drop"], staging=Path, prefix=Path)

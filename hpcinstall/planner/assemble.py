@@ -11,6 +11,7 @@ from hpcinstall import __version__
 from hpcinstall.components.catalog import catalog
 from hpcinstall.components.layout import is_system_dir, library_stem
 from hpcinstall.components.model import BuildTools, Component
+from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding, overruled, refusal, worst_first
 from hpcinstall.hardware.gpu import Gpu
 from hpcinstall.planner.aim import TargetGpu, named_gpus, take_aim
@@ -48,6 +49,7 @@ _HANDLED_DEFINES = ("CMAKE_INSTALL_PREFIX", "CMAKE_TOOLCHAIN_FILE")
 class Facts:
     survey: Survey
     source: Source
+    tree: Tree
     tools: BuildTools
     site: Site
     partitions: Optional[Sequence[Partition]]  # None: no Slurm, or --local
@@ -70,7 +72,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     from_shell = carried(survey, options, source.reads_environment)
     from_shell = {name: value for name, value in from_shell.items() if name not in environment.variables}
     prefix = options.prefix or os.path.join(data_dir(env), "software", source.name, source.version or "unversioned")
-    cmake = _cmake_build(facts, options, choice.defines, build.toolkit == "cuda")
+    cmake = _cmake_build(facts, options, build.defines, build.toolkit == "cuda")
     # A stale CMake cache silently wins, so any change of these gets a work directory of its own.
     configuration = digest(cmake, prefix, survey.modules.names, components, environment, from_shell)
     # A library that is merely at hand binds no build: the project may have found another, or none.
@@ -80,6 +82,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         format=FORMAT,
         hpcinstall_version=__version__,
         name=source.name,
+        source=facts.tree,
         plan_dir=options.out or f"{state_dir(env)}/plans/{source.name}-{facts.plan_id}",
         work_dir=f"{cache_dir(env)}/work/{source.name}-{configuration}",
         prefix=prefix,
@@ -93,12 +96,14 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         carried=from_shell,
         components=components,
         features=choice.features,
+        settings=build.settings,
         environment=environment,
         cmake=cmake,
         gpu_archs=build.gpu_archs,
         toolkit=toolkit_reach(build) if build.toolkit == "cuda" else None,
         required_paths=_required_paths(facts, build, environment.links_prefix),
         expected_libraries=_expected_libraries(binding),
+        expected_headers=_expected_headers(binding),
         until=options.until,
         ignore=options.ignore,
         findings=(),
@@ -157,6 +162,7 @@ def _cmake_build(facts: Facts, options: Options, switches: Mapping[str, str], is
         subdir=source.subdir,
         from_copy=source.writes_into_itself and not source.reaches_outside,
         defines={**ours, **users},
+        given=tuple(options.defined),
         force_gpu_archs=is_cuda_build and ignores_archs,
     )
 
@@ -179,4 +185,14 @@ def _expected_libraries(components: Mapping[str, Component]) -> dict[str, str]:
             expected.update(dict.fromkeys(variable_table().library_names.get(name, ()), ":".join(folders)))
             # A layer above or below it may come from anywhere.
             expected.update({library_stem(library): os.path.dirname(library) for library in found.libraries})
+    return expected
+
+
+def _expected_headers(components: Mapping[str, Component]) -> dict[str, str]:
+    """Only where the catalog has one name for it, so that the file is sure to be there."""
+    expected = {}
+    for name, found in components.items():
+        headers = {flavour.header for flavour in catalog()[name].flavours} if name in catalog() else set()
+        if len(headers) == 1 and (header := headers.pop()) and found.origin != "system":
+            expected[header] = found.include_dirs[0]
     return expected

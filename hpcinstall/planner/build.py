@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Optional
@@ -13,7 +14,7 @@ from hpcinstall.planner.blas import choose_blas
 from hpcinstall.planner.features import FeatureChoice, choose_features
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.plan import TOOLKITS
-from hpcinstall.source.model import Demand, DemandKind, Source
+from hpcinstall.source.model import Demand, DemandKind, Setting, Source
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,21 @@ class Build:
     @property
     def enabled(self) -> set[str]:
         return {name for name, feature in self.choice.features.items() if feature.enabled}
+
+    @cached_property
+    def settings(self) -> tuple[Setting, ...]:
+        """Those of the project that go with a feature that is on, with their values filled in."""
+        settings = []
+        for setting in self.source.settings if self.source else ():
+            found = self.offered.get(setting.component)
+            if found and setting.component in self.enabled and setting.variable not in self.options.defined:
+                with suppress(KeyError):  # this installation has no such trait
+                    settings.append(replace(setting, value=setting.value.format_map(found.traits)))
+        return tuple(settings)
+
+    @property
+    def defines(self) -> dict[str, str]:
+        return {**self.choice.defines, **{setting.variable: setting.value for setting in self.settings}}
 
     @property
     def toolkit(self) -> str | None:

@@ -16,6 +16,7 @@ class Options:
     """The command line. Paths are absolute."""
 
     source_subdir: str = "."
+    patches: tuple[str, ...] = ()
     out: Optional[str] = None
     prefix: Optional[str] = None
     with_: tuple[str, ...] = ()

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Literal, Optional
 
 from hpcinstall.components.model import Component
+from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding
 from hpcinstall.hardware.fit import ToolkitReach
 from hpcinstall.modules.model import ModuleSystem
 from hpcinstall.slurm.model import JobRequest
-from hpcinstall.source.model import Switch
+from hpcinstall.source.model import Setting, Switch
 
 FORMAT = 1
 TOOLKITS = ("cuda", "rocm")
@@ -47,6 +48,7 @@ class CMakeBuild:
     subdir: str
     from_copy: bool  # the project writes into its source
     defines: dict[str, str]
+    given: tuple[str, ...]  # the names among them that are the user's
     force_gpu_archs: bool  # CMAKE_CUDA_ARCHITECTURES alone would not reach nvcc
 
 
@@ -55,6 +57,7 @@ class Plan:
     format: int
     hpcinstall_version: str
     name: str
+    source: Tree
     plan_dir: str
     work_dir: str
     prefix: str
@@ -68,12 +71,14 @@ class Plan:
     carried: dict[str, str]  # what the build needs from the planning shell
     components: dict[str, Component]
     features: dict[str, Feature]
+    settings: tuple[Setting, ...]
     environment: BuildEnvironment
     cmake: CMakeBuild
     gpu_archs: tuple[str, ...]  # empty: the node's
     toolkit: Optional[ToolkitReach]  # of a CUDA build: the job holds the node's GPU against it
     required_paths: tuple[str, ...]
     expected_libraries: dict[str, str]  # NAME of libNAME.so -> the path of directories that it may come from
+    expected_headers: dict[str, str]  # a header -> its directory
     until: Optional[Literal["configure"]]
     ignore: tuple[str, ...]
     findings: tuple[Finding, ...]
@@ -81,6 +86,12 @@ class Plan:
     @property
     def enabled_features(self) -> list[str]:
         return [name for name, feature in self.features.items() if feature.enabled]
+
+    @property
+    def switched_on(self) -> dict[str, list[str]]:
+        """The switches that the plan turns on, by component."""
+        features = {name: feature for name, feature in self.features.items() if feature.enabled and feature.switches}
+        return {name: [switch.variable for switch in feature.switches] for name, feature in features.items()}
 
     @property
     def is_cuda_build(self) -> bool:

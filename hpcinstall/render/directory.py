@@ -53,9 +53,10 @@ class PlanDirectory:
     def write(self, plan: Plan) -> None:
         """Write all of it or, on an error, none."""
         document = make_converter().unstructure(plan)
+        switches = [switch for switches in plan.switched_on.values() for switch in switches]
         files: dict[str, str | bytes] = {
             "steps.pyz": steps_archive(),
-            "toolchain.cmake": toolchain_file(plan.environment, staged=True),
+            "toolchain.cmake": toolchain_file(plan.environment, staged=True, switches=switches),
             self.script.name: job_script(plan),
             self.plan_file.name: yaml.safe_dump(document, sort_keys=False, width=1000),
         }

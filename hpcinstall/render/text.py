@@ -17,10 +17,15 @@ def job_script(plan: Plan) -> str:
     return _templates().get_template("job.sbatch.j2").render(plan=plan, cmake=plan.cmake, search_paths=SEARCH_PATHS)
 
 
-def toolchain_file(environment: BuildEnvironment, staged: bool, forced: Mapping[str, str] | None = None) -> str:
-    """`staged`: a job installs the result, and then mends its RPATHs. `forced`: values that stand in for -D."""
+def toolchain_file(
+    environment: BuildEnvironment, staged: bool, forced: Mapping[str, str] | None = None, switches: Sequence[str] = ()
+) -> str:
+    """`staged`: a job installs the result, and then mends its RPATHs. `forced`: values that stand in for -D.
+
+    `switches` are reported to the job's audit.
+    """
     template = _templates().get_template("toolchain.cmake.j2")
-    return template.render(environment=environment, staged=staged, forced=forced or {})
+    return template.render(environment=environment, staged=staged, forced=forced or {}, switches=switches)
 
 
 def shell_exports(variables: Mapping[str, str], modules_to_load: Sequence[str]) -> str:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hpcinstall.source.cmake_walk import Command
-from hpcinstall.source.model import Switch, Use
+from hpcinstall.source.model import Setting, Switch, Use
 from hpcinstall.source.vocabulary import Signs, vocabulary
 
 _NAMING_FILES = ("find_library", "find_path", "find_file", "target_link_libraries", "link_libraries")
@@ -14,7 +14,7 @@ _ASKING_PKG_CONFIG = ("pkg_check_modules", "pkg_search_module")
 
 
 def is_side_file(command: Command) -> bool:
-    return not set(command.file.lower().split("/")[:-1]).isdisjoint(vocabulary().side_folders)
+    return _is_in(command.file, (*vocabulary().vendored_folders, *vocabulary().test_folders))
 
 
 def find_uses(commands: Sequence[Command]) -> Iterator[Use]:
@@ -28,27 +28,49 @@ def find_uses(commands: Sequence[Command]) -> Iterator[Use]:
 
 def find_switches(options: Mapping[str, Command], uses: Sequence[Use]) -> Iterator[Switch]:
     words = vocabulary()
-    declared = {name: command.location for name, command in options.items() if not is_side_file(command)}
+    own = {name: command.location for name, command in options.items() if not is_side_file(command)}
+    vendored = {name: c.location for name, c in options.items() if not _is_in(c.file, words.test_folders)}
     for component in words.components:
-        guarding = {
-            guard.variable: use.location
-            for use in reversed(uses)
-            if use.component == component
-            for guard in use.guards
-            if guard.variable and guard.wanted
-        }
-        # A project may test USE_X and never declare it.
-        undeclared = {name: location for name, location in guarding.items() if name not in options}
-        places = {**declared, **undeclared}
-        names = [
-            name
-            for name in places
-            if words.is_switch(name, component)
-            or (name in guarding and name in declared and words.is_switch_if_guarding(name, component))
-        ]
-        if not names and len(guesses := [name for name in declared if words.is_switch_if_alone(name, component)]) == 1:
-            names = guesses
-        yield from (Switch(component, name, places[name]) for name in names)
+        its_uses = [use for use in uses if use.component == component]
+        switches = _switches(component, own, options.keys(), its_uses)
+        is_only_vendored = its_uses and all(_is_in(use.location, words.vendored_folders) for use in its_uses)
+        yield from switches or (_switches(component, vendored, options.keys(), its_uses) if is_only_vendored else ())
+
+
+def find_settings(commands: Sequence[Command]) -> Iterator[Setting]:
+    declaring = (c for c in commands if c.arguments and (c.name.endswith("option") or "CACHE" in c.arguments))
+    places = {command.arguments[0]: command.location for command in reversed(list(declaring))}
+    for variable, rule in vocabulary().settings.items():
+        if variable in places:
+            yield Setting(rule.component, variable, rule.value, places[variable])
+
+
+def _is_in(file: str, folders: Sequence[str]) -> bool:
+    return not set(file.lower().split("/")[:-1]).isdisjoint(folders)
+
+
+def _switches(
+    component: str, declared: Mapping[str, str], all_options: Collection[str], uses: Sequence[Use]
+) -> list[Switch]:
+    """`declared` are the options that may be its switch, with their places."""
+    words = vocabulary()
+    guarding = {
+        guard.variable: use.location
+        for use in reversed(uses)
+        for guard in use.guards
+        if guard.variable and guard.wanted
+    }
+    # A project may test USE_X and never declare it.
+    places = {**declared, **{name: location for name, location in guarding.items() if name not in all_options}}
+    names = [
+        name
+        for name in places
+        if words.is_switch(name, component)
+        or (name in guarding and name in declared and words.is_switch_if_guarding(name, component))
+    ]
+    if not names and len(guesses := [name for name in declared if words.is_switch_if_alone(name, component)]) == 1:
+        names = guesses
+    return [Switch(component, name, places[name]) for name in names if name not in words.settings]
 
 
 def _is_required(command: Command, signs: Signs) -> bool | None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hpcinstall.files import read_text
+from hpcinstall.files import is_output_folder, read_text
 
 _COMPILED = re.compile(r"\.(c|cc|cpp|cxx|cu|hip|f|f90)$", re.IGNORECASE)
 
@@ -24,7 +24,7 @@ def list_tree(root: str) -> Listing:
     submodules: list[str] = []
     compiled = 0
     for folder, subfolders, names in os.walk(root):
-        if folder != root and _is_output_folder(names):
+        if folder != root and is_output_folder(names):
             subfolders.clear()
             continue
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
@@ -39,8 +39,3 @@ def list_tree(root: str) -> Listing:
 def is_empty(folder: str) -> bool:
     """Also if it is absent, or is a submodule whose checkout was cut short."""
     return not (os.path.isdir(folder) and set(os.listdir(folder)) - {".git"})
-
-
-def _is_output_folder(names: Sequence[str]) -> bool:
-    """Whether a folder with these files is a build tree, a plan or a Python environment, and so no source."""
-    return "CMakeCache.txt" in names or "pyvenv.cfg" in names or ("plan.yaml" in names and "job.sbatch" in names)

@@ -32,6 +32,16 @@ class Switch:
     location: str
 
 
+@dataclass(frozen=True)
+class Setting:
+    """An option that must have some value, if its component is on."""
+
+    component: str
+    variable: str
+    value: str
+    location: str
+
+
 DemandKind = Literal[
     "cxx_standard",  # the value is a year, as 17
     "cuda_standard",
@@ -69,6 +79,7 @@ class Source:
     languages: tuple[str, ...] = ()  # those of c, cxx and fortran that it is sure to enable
     uses: tuple[Use, ...] = ()
     switches: tuple[Switch, ...] = ()
+    settings: tuple[Setting, ...] = ()
     demands: tuple[Demand, ...] = ()
     options: frozenset[str] = frozenset()
     option_defaults: dict[str, bool] = field(default_factory=dict)

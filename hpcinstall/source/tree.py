@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from hpcinstall.files import is_within, read_text
 from hpcinstall.findings import refusal
-from hpcinstall.source.cmake_uses import find_switches, find_uses, is_side_file
+from hpcinstall.source.cmake_uses import find_settings, find_switches, find_uses, is_side_file
 from hpcinstall.source.cmake_walk import CMakeWalk, Command
 from hpcinstall.source.demands import find_demands, find_dropped_version, find_fixed_gpu_archs, find_submodule_demands
 from hpcinstall.source.listing import Listing, list_tree
@@ -61,6 +61,7 @@ def _with_cmake_project(source: Source, top: str, listing: Listing) -> Source:
         languages=_languages(project),
         uses=uses,
         switches=tuple(find_switches(options, uses)),
+        settings=tuple(find_settings(commands)),
         demands=(
             *find_demands(commands),
             *find_fixed_gpu_archs(commands),
@@ -86,7 +87,7 @@ def _check_is_project(typed: str, root: str, top: str) -> None:
         raise refusal(
             "source-missing",
             f"the source {typed} {problem}",
-            "give the directory that holds the project's CMakeLists.txt; unpack or clone it first if need be",
+            "give the directory that holds the project's CMakeLists.txt",
         )
     if not is_within(top, root):
         raise refusal("source-missing", f"{top} is outside the source {root}", "give --source-subdir a folder in it")

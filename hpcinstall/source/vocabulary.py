@@ -23,12 +23,20 @@ class Signs:
 
 
 @dataclass(frozen=True)
+class SettingRule:
+    component: str
+    value: str
+
+
+@dataclass(frozen=True)
 class Vocabulary:
     components: dict[str, Signs]
     switch: str
     lone_switch: str
     not_a_switch: tuple[str, ...]
-    side_folders: tuple[str, ...]
+    settings: dict[str, SettingRule]
+    vendored_folders: tuple[str, ...]
+    test_folders: tuple[str, ...]
 
     def is_switch(self, option: str, component: str) -> bool:
         return self._fits(self.switch, option, component)

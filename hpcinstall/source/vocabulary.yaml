@@ -50,5 +50,13 @@ lone_switch: '((?!BUILD_)[A-Z0-9]+_)?WORD' # BUILD_X may mean a bundled copy
 # No name that holds one of these is a switch.
 not_a_switch: ["no", disable, without, static, bundled, internal, download, fetch, have, has, test, tests]
 
-# What lies in these folders is not the project itself: it sets no switch and requires nothing.
-side_folders: [third_party, third-party, thirdparty, 3rdparty, external, extern, vendor, deps, test, tests, examples]
+# Options that need a value besides the switch, in a project that declares them. In braces: a trait of the component.
+settings:
+  BUILD_WITH_SHARED_NCCL: {component: nccl, value: "ON"} # else only libnccl_static.a is sought, which many modules lack
+  USE_SYSTEM_NCCL: {component: nccl, value: "ON"} # else a bundled copy is built
+  GGML_BLAS_VENDOR: {component: lapack, value: "{cmake_vendor}"} # it overwrites BLA_VENDOR
+
+# What lies in these folders is not the project itself, and requires nothing. A vendored project's switches count
+# only for a component that the project has no use of its own for, as in a wrapper.
+vendored_folders: [third_party, third-party, thirdparty, 3rdparty, external, extern, vendor, deps]
+test_folders: [test, tests, examples]

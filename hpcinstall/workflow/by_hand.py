@@ -53,7 +53,7 @@ def exports_for(seen: Inspection) -> dict[str, str]:
     # There is no command line of ours here, so the toolchain file carries the switches too.
     defines = {
         **({"CMAKE_CUDA_ARCHITECTURES": archs} if archs else {}),
-        **build.choice.defines,
+        **build.defines,
         **build.options.defined,
     }
     defines.pop("CMAKE_TOOLCHAIN_FILE", None)

@@ -11,10 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from hpcinstall.components.compilers import find_build_tools
+from hpcinstall.fetch.obtain import obtain
 from hpcinstall.findings import Finding, has_error, overruled, worst_first
 from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
 from hpcinstall.planner.assemble import Facts, make_plan
 from hpcinstall.planner.inputs import Options, Survey
+from hpcinstall.planner.locations import cache_dir
 from hpcinstall.planner.plan import Plan
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.site.load import load_site
@@ -26,16 +28,19 @@ from hpcinstall.workflow.places import check_places
 from hpcinstall.workflow.survey import take_survey
 
 
-def plan_build(source_path: str, options: Options, shell: Mapping[str, str]) -> Plan:
+def plan_build(typed_source: str, options: Options, shell: Mapping[str, str]) -> Plan:
     """The plan directory is written only if the plan has no error among its findings."""
-    source = read_source(source_path, options.source_subdir)
     site = load_site(options.site)
+    tree = obtain(typed_source, options.patches, Path(cache_dir(shell), "sources"), shell)
+    source = read_source(tree.root, options.source_subdir)
+    source = replace(source, version=source.version or tree.version)
     survey = take_survey(options, shell, source)
     qos = options.job.qos or site.job.qos or shell.get("SBATCH_QOS")
     partitions = None if options.local else read_partitions(shell, bool(options.job.partition), qos)
     facts = Facts(
         survey=survey,
         source=source,
+        tree=tree,
         tools=find_build_tools(survey.env),
         site=site,
         partitions=partitions,

@@ -127,3 +127,22 @@ def test_without_what_the_project_requires():
 def test_ignore_leaves_a_note():
     (finding,) = plan(EXAMPLE, with_=("mpi",), ignore=("mpi-not-found",)).findings
     assert (finding.id, finding.severity) == ("mpi-not-found", "note")
+
+
+def test_an_option_that_must_go_with_a_feature(tmp_path):
+    lines = ["option(USE_NCCL '' OFF)", "option(BUILD_WITH_SHARED_NCCL '' OFF)", "option(USE_CUDA '' OFF)"]
+    source = write_files(tmp_path, {"CMakeLists.txt": "\n".join(lines)})
+
+    def value(**options):
+        return plan(source, loaded("cuda", "nccl"), job=HOPPER, **options).cmake.defines.get("BUILD_WITH_SHARED_NCCL")
+
+    assert (value(), value(without=("nccl",)), value(defines={"BUILD_WITH_SHARED_NCCL": "0"})) == ("ON", None, "0")
+
+
+@pytest.mark.parametrize(("own_use", "value"), [("", "ON"), ("find_package(BLAS)", None)])
+def test_a_vendored_switch_counts_only_for_a_wrapper(tmp_path, own_use, value):
+    inner = "option(GGML_BLAS '' OFF)\nset(GGML_BLAS_VENDOR Generic CACHE STRING '')\n"
+    inner += "if(GGML_BLAS)\nfind_package(BLAS)\nendif()"
+    files = {"CMakeLists.txt": f"{own_use}\nadd_subdirectory(vendor/x)", "vendor/x/CMakeLists.txt": inner}
+    defines = plan(write_files(tmp_path, files), loaded("lapack")).cmake.defines
+    assert (defines.get("GGML_BLAS"), defines["GGML_BLAS_VENDOR"]) == (value, "OpenBLAS")

@@ -90,10 +90,10 @@ def test_includes_and_subdirectories_are_followed(read):
     }
 
 
-def test_vendored_code_sets_no_switch_and_requires_nothing(read):
+def test_vendored_code_requires_nothing(read):
     vendored = 'option(USE_MPI "" OFF)\nfind_package(MPI REQUIRED)'
     source = read("add_subdirectory(third_party/x)", **{"third_party/x/CMakeLists.txt": vendored})
-    assert (source.switches, [use.required for use in source.uses]) == ((), [False])
+    assert [use.required for use in source.uses] == [False]
 
 
 @pytest.mark.parametrize(

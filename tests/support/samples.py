@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hpcinstall.components.model import Abilities, BuildTools, Component, Stack
+from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.modules.model import LoadedModule, ModuleState, ModuleSystem
 from hpcinstall.planner.aim import take_aim
 from hpcinstall.planner.assemble import Facts, make_plan
@@ -99,7 +100,19 @@ def plan(
     """`seen` is a whole Survey, in place of `components` and `env`. `gpus` are this machine's."""
     tools = BuildTools("/usr/bin/cmake" if cmake else None, cmake, "/usr/bin/ninja", "/usr/bin/make")
     source, seen = read_source(str(project)), seen or survey(components, env)
-    facts = Facts(seen, source, tools, load_site(None), partitions, "/venv/bin/python", "abcd", 0o022, 4, gpus)
+    facts = Facts(
+        seen,
+        source,
+        Tree(source.root, source.root),
+        tools,
+        load_site(None),
+        partitions,
+        "/venv/bin/python",
+        "abcd",
+        0o022,
+        4,
+        gpus,
+    )
     return make_plan(facts, Options(**options))
 
 

@@ -1,0 +1,94 @@
+"""Tar and zip files, on this machine or on the web."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import urllib.parse
+import urllib.request
+import zipfile
+import zlib
+from collections.abc import Mapping
+from http.client import HTTPException
+from pathlib import Path
+from stat import S_ISLNK
+
+from hpcinstall.fetch.snapshots import Tree, checksum, open_to_owner, scratch, snapshot
+from hpcinstall.fetch.urls import fetch_failure, without_secrets
+from hpcinstall.findings import FindingError, refusal
+from hpcinstall.process import run
+
+ARCHIVE_ENDING = re.compile(r"(\.orig)?\.(tar(\.(gz|bz2|xz|zst))?|tgz|tbz2?|txz|zip)$", re.IGNORECASE)
+_PATIENCE_S = 60  # for each answer of a server, not for the whole download
+_LITTER = ("__MACOSX", ".DS_Store", "._")  # what macOS puts beside the one folder
+
+
+def unpack(archive: str, store: Path, env: Mapping[str, str], location: str | None = None) -> Tree:
+    stem = ARCHIVE_ENDING.sub("", os.path.basename(archive)).lstrip(".") or "source"
+    revision = checksum(archive)
+
+    def fill(folder: Path) -> Path:
+        top = folder / stem
+        top.mkdir()
+        if zipfile.is_zipfile(archive) and not re.search(r"\.t\w+(\.\w+)?$", archive):  # a tar may end in a zip
+            _unzip(archive, top)
+        else:
+            # GNU tar knows every compression, and keeps members from leaving the folder.
+            command = ["tar", "--no-same-owner", "--no-same-permissions", "-xf", archive, "-C", str(top)]
+            if not (outcome := run(command, {**env, "LC_ALL": "C"}, timeout=3600)).ok:
+                raise _unreadable(location or archive, outcome.stderr)
+        open_to_owner(top)
+        inside = [path for path in top.iterdir() if not path.name.startswith(_LITTER)]
+        return inside[0] if len(inside) == 1 and inside[0].is_dir() and not inside[0].is_symlink() else top
+
+    root = snapshot(store, f"archive {revision} {stem}", fill)
+    version = re.search(r"(?:^|[-_])v?(\d+(?:\.\d+)+)", stem)
+    return Tree(root, location or archive, f"sha256:{revision}", version[1] if version else None)
+
+
+def download(url: str, store: Path, env: Mapping[str, str]) -> Tree:
+    """It is fetched each time, since the archive of a branch changes under one address."""
+    proxies = {name[:-6].lower(): value for name, value in env.items() if name.lower() in ("http_proxy", "https_proxy")}
+    address = urllib.parse.urlsplit(url)
+    if address.username:
+        fix = "download it yourself, and give its path"
+        raise refusal("source-missing", f"{without_secrets(url)} needs a login, which hpcinstall does not send", fix)
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler(proxies))
+    with scratch(store) as folder:
+        file = folder / os.path.basename(address.path)
+        with file.open("wb") as stream:
+            try:
+                with opener.open(url, timeout=_PATIENCE_S) as response:
+                    shutil.copyfileobj(response, stream)
+            except (OSError, HTTPException, ValueError) as error:
+                raise fetch_failure(url, str(error)) from None
+        return unpack(str(file), store, env, without_secrets(url))
+
+
+def _unzip(archive: str, top: Path) -> None:
+    """zipfile keeps members inside the folder, but drops their modes and writes links as files."""
+    links = {}
+    try:
+        with zipfile.ZipFile(archive) as file:
+            for member in file.infolist():
+                path, mode = Path(file.extract(member, top)), member.external_attr >> 16
+                if S_ISLNK(mode):
+                    links[path] = os.fsdecode(path.read_bytes())
+                elif mode & 0o100:
+                    path.chmod(path.stat().st_mode | (path.stat().st_mode & 0o444) >> 2)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:  # RuntimeError: it has a password
+        raise _unreadable(archive, str(error)) from None
+    for path, target in links.items():  # last, so that nothing is written through one
+        path.unlink()
+        path.symlink_to(target)
+
+
+def _unreadable(archive: str, said: str) -> FindingError:
+    if re.search("No space left|quota exceeded", said):
+        return refusal("disk-full", f"there is no room to unpack {archive}", "free some, or export XDG_CACHE_HOME=DIR")
+    return refusal(
+        "source-missing",
+        "\n".join([f"cannot unpack {archive}", *said.strip().splitlines()[:3]]),
+        "give a tar or zip file, or a project's directory; a download may have been cut short, or be a web page",
+    )

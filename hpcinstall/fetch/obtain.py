@@ -1,0 +1,43 @@
+"""From SOURCE as the user typed it to a directory."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from hpcinstall.fetch.snapshots import Tree
+from hpcinstall.findings import refusal
+
+
+def obtain(typed: str, patches: Sequence[str], store: Path, env: Mapping[str, str]) -> Tree:
+    """A plain directory is used where it is. Anything else becomes a snapshot in `store`."""
+    tree = Tree(os.path.abspath(typed), os.path.abspath(typed)) if os.path.isdir(typed) else _fetch(typed, store, env)
+    if not patches:
+        return tree
+    from hpcinstall.fetch.patches import apply_patches
+
+    return apply_patches(tree, patches, store, env)
+
+
+def _fetch(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
+    # Late, since urllib is slow to import and most sources are directories.
+    from hpcinstall.fetch.archives import ARCHIVE_ENDING, download, unpack
+    from hpcinstall.fetch.git import clone, split_repository
+    from hpcinstall.fetch.urls import without_secrets
+
+    if os.path.isfile(typed):
+        return unpack(os.path.abspath(typed), store, env)
+    if re.match("https?://", typed) and ARCHIVE_ENDING.search(re.split("[?#]", typed)[0]):
+        return download(typed, store, env)
+    if repository := split_repository(typed):
+        return clone(*repository, store, env)
+    if typed.startswith("pypi:"):
+        message = f"{typed} is a Python package, and hpcinstall builds only CMake projects"
+        raise refusal("unsupported-source", message, "if its sdist holds a CMake project, give that archive's address")
+    raise refusal(
+        "source-missing",
+        f"the source {without_secrets(typed)} does not exist",
+        "give a project's directory, an archive's path or address, or a git URL with an optional @REF",
+    )
