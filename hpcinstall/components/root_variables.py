@@ -8,16 +8,14 @@ from collections.abc import Collection, Iterator, Mapping
 
 from hpcinstall.components.catalog import catalog
 from hpcinstall.components.compilers import compiler_table
-from hpcinstall.components.cuda import toolkit_at
-from hpcinstall.components.layout import prefix_of
 from hpcinstall.components.model import Component, Problem
-from hpcinstall.components.providers import Provider, Surroundings
+from hpcinstall.components.other_toolkits import NVCC_VARIABLES, check_other_toolkits
+from hpcinstall.components.providers import Surroundings
 from hpcinstall.files import is_within
 from hpcinstall.modules.model import split_path
 from hpcinstall.process import which
 
 _ROOT = r"(_?toolkit)?_?(root|home|path|dir|root_dir|install_path)"
-_NVCC_VARIABLES = ("CMAKE_CUDA_COMPILER", "CUDACXX", "CUDA_NVCC_EXECUTABLE")
 _HOST_VARIABLES = ("CUDAHOSTCXX", "CMAKE_CUDA_HOST_COMPILER")
 
 
@@ -33,23 +31,22 @@ def check_root_variables(
         yield from _bad_roots(component, roots, components.get(component), around)
         yield from _absent_files(component, around)
         if component == "cuda" and "cuda" in components:
-            yield from _other_toolkits(components["cuda"], roots, variables, around)
+            yield from check_other_toolkits(components["cuda"], roots, variables, around)
 
     programs = {variable: language for language, variable in compiler_table().variables.items()}
-    for variable, component in {**programs, **dict.fromkeys((*_NVCC_VARIABLES, *_HOST_VARIABLES), "cuda")}.items():
-        value = variables.get(variable)
-        if value and not (
-            which(value, around.env) or which(value.split()[0], around.env) or _is_ccbin(variable, value)
-        ):
-            yield _bad_variable(variable, value, "no program here", component, None, around)
+    for variable, component in {**programs, **dict.fromkeys((*NVCC_VARIABLES, *_HOST_VARIABLES), "cuda")}.items():
+        if variable in variables and not _names_a_program(variable, variables[variable], around):
+            yield _bad_variable(variable, variables[variable], "no program here", component, None, around)
 
 
 def _unprefixed(name: str) -> str:
     return name.partition("_")[2]
 
 
-def _is_ccbin(variable: str, value: str) -> bool:
-    return variable in _HOST_VARIABLES and os.path.isdir(value)
+def _names_a_program(variable: str, value: str, around: Surroundings) -> bool:
+    """Arguments may follow it. nvcc also takes its host compiler's folder."""
+    is_folder = variable in _HOST_VARIABLES and os.path.isdir(value)
+    return bool(is_folder or which(value, around.env) or which(value.split()[0], around.env))
 
 
 def _bad_roots(
@@ -97,48 +94,6 @@ def _bad_variable(
     message = f"{variable} is set to {value}, which is {fault}"
     is_given = variable in around.given  # it then reaches the build as it is
     if found:
-        message += f"\n{catalog()[component].title} is in {found.root}" + (
-            f", from {found.module}" if found.module else ""
-        )
+        message += f"\n{catalog()[component].title} is in {found.root} ({found.module or found.origin})"
     fix = f"leave out the option that sets {variable}" if is_given else f"unset {variable}"
     return Problem("bad-root-variable", "error" if is_given else "warning", message, fix, about=component)
-
-
-def _other_toolkits(
-    chosen: Component, roots: Mapping[str, str], variables: Mapping[str, str], around: Surroundings
-) -> Iterator[Problem]:
-    compilers = {name: which(variables[name], around.env) for name in _NVCC_VARIABLES if name in variables}
-    prefixes = {name: prefix_of(os.path.dirname(nvcc)) for name, nvcc in compilers.items() if nvcc}
-    prefixes.update(
-        {name: os.path.normpath(split_path(value)[0]) for name, value in roots.items() if split_path(value)}
-    )
-    if given := {name: prefix for name, prefix in prefixes.items() if name in around.given}:
-        prefixes = given  # the user has overruled the rest on purpose
-    elif nvcc := which("nvcc", around.env):
-        # The system's nvcc shows through wherever a module or a user sets no PATH. That is nobody's choice.
-        is_users_word = any(not around.is_from_module(name) for name in prefixes)
-        if is_users_word or around.not_system([os.path.dirname(nvcc)]):
-            prefixes["PATH"] = prefix_of(os.path.dirname(nvcc))
-
-    by_prefix = {
-        p: toolkit_at(p, Provider("environment", (p,)), around) for p in set(prefixes.values()) - {chosen.root}
-    }
-    others = {
-        name: toolkit
-        for name, prefix in prefixes.items()
-        if (toolkit := by_prefix.get(prefix)) and not os.path.samefile(toolkit.root, chosen.root)
-    }
-    if not others:
-        return
-    lines = [f"{name} leads to CUDA {toolkit.version} in {toolkit.root}" for name, toolkit in others.items()]
-    mends = [f"unset {' '.join(unset)}"] if (unset := [name for name in others if name != "PATH"]) else []
-    mends += [f"export PATH={os.path.dirname(chosen.programs['nvcc'])}:$PATH"] if "PATH" in others else []
-    yield Problem(
-        "cuda-version-mismatch",
-        "note" if all(toolkit.version == chosen.version for toolkit in others.values()) else "warning",
-        "\n".join(
-            [f"several CUDA toolkits are named, and the build gets {chosen.version} from {chosen.source}", *lines]
-        ),
-        f"leave out the option that sets {', '.join(others)}" if given else "; ".join(mends),
-        about="cuda",
-    )

@@ -96,7 +96,7 @@ def _mismatch(library: Component, wish: _Wish) -> Iterator[Problem]:
     if wish.integers in (None, has):
         return
     bits = {"LP64": "32", "ILP64": "64"}
-    evidence = f"{library.libraries[-1]} has {bits[has]}-bit integers ({has})"
+    evidence = f"{library.libraries[0]} has {bits[has]}-bit integers ({has})"
     if wish.location:
         message = f"the build asks for a BLAS with {bits[str(wish.integers)]}-bit integers, and none is loaded"
         message += f"\n{wish.location} asks for them; {evidence}"

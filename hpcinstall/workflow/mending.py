@@ -21,7 +21,8 @@ from hpcinstall.versions import Version, is_older, numbers
 # What the same command would find with these options, in this environment.
 Recheck = Callable[[Options, Mapping[str, str]], tuple[Survey, Sequence[Finding]]]
 
-_MOST_TRIES = 4  # for each kind of module: a try takes about a second
+# A try takes a second or more.
+_MOST_TRIES_OF_A_KIND, _MOST_TRIES = 4, 16
 
 
 def with_module_fixes(
@@ -88,7 +89,7 @@ class _Mender:
         loaded = self._survey.modules.names
         for swap in problem.swaps:
             names = (name for name in candidates(swap, self._available) if name not in loaded)
-            for name in islice(names, _MOST_TRIES):
+            for name in islice(names, _MOST_TRIES_OF_A_KIND):
                 yield ("swap", swap.replaces, name) if swap.replaces else ("load", name)
             # The system's own compiler or CMake may do. A library that the user asked for is never just dropped.
             if swap.replaces and swap.kind not in catalog():
@@ -101,9 +102,9 @@ class _Mender:
 
     def _outcome(self, command: tuple[str, ...]) -> Sequence[Finding] | None:
         """The errors and warnings after this command; None if it fails, or takes away something else."""
-        if command not in self._outcomes:
+        if command not in self._outcomes and len(self._outcomes) < _MOST_TRIES:
             self._outcomes[command] = self._try(command)
-        return self._outcomes[command]
+        return self._outcomes.get(command)
 
     def _try(self, command: tuple[str, ...]) -> Sequence[Finding] | None:
         assert self._survey.modules.system

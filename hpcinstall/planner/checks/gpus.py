@@ -48,26 +48,22 @@ def check_gpus(build: Build, targets: Sequence[TargetGpu]) -> Iterator[Finding]:
     elif build.compiles_cuda and (targets or build.gpu_archs):
         yield Finding("not-checked", "note", f"CUDA {reach.version} does not say which GPUs it can build for")
 
-    for demand in [d for d, is_sure in build.demands("gpu_arch") if is_sure and not _can_build(d.value, reach)][:1]:
-        if reach.gpu_archs:
-            yield _unbuildable(cuda, reach, TargetGpu(demand.value, f"what {demand.location} asks for"), ())
+    fixed = (demand for demand, is_sure in build.demands("gpu_arch") if is_sure and reach.gpu_archs)
+    if demand := next((demand for demand in fixed if not _can_build(demand.value, reach)), None):
+        yield _unbuildable(cuda, reach, TargetGpu(demand.value, f"what {demand.location} asks for"), ())
     if driver := next(filter(None, (gpu.driver for gpu in targets)), None):
         yield from _old_driver(cuda, reach, driver)
 
 
 def _stated_archs(archs: Sequence[str], cuda: Component, reach: ToolkitReach) -> Iterator[Finding]:
     first, last = min(map(arch_number, archs)), max(map(arch_number, archs))
-    is_too_wide = len(archs) > 1 and not any(
-        r.archs[0] <= first and last <= r.archs[1] for r in compatibility().cuda.values()
-    )
+    is_covered = any(row.archs[0] <= first and last <= row.archs[1] for row in compatibility().cuda.values())
     for arch in archs:
         if not _can_build(arch, reach):
             problem = _unbuildable(cuda, reach, TargetGpu(arch, f"sm_{arch}"), ())
-            yield (
-                replace(problem, fix="no known CUDA builds for all of these: make a build for each")
-                if is_too_wide
-                else problem
-            )
+            if len(archs) > 1 and not is_covered:
+                problem = replace(problem, fix="no known CUDA builds for all of these: make a build for each")
+            yield problem
 
 
 def _old_driver(cuda: Component, reach: ToolkitReach, driver: str) -> Iterator[Finding]:

@@ -16,6 +16,8 @@ from hpcinstall.planner.plan import BuildEnvironment
 from hpcinstall.planner.table import variable_table
 from hpcinstall.source.model import Source
 
+_COMPONENT_OF_WORD = {"blas": "lapack", "bla": "lapack", "cudatoolkit": "cuda", "fftw3": "fftw", "hip": "rocm"}
+
 
 def check_modules(modules: ModuleState) -> Iterator[Finding]:
     if modules.system and not modules.system.command:
@@ -82,9 +84,7 @@ def _ignored_variables(build: Build, environment: BuildEnvironment) -> Iterator[
 def _concerns_the_build(variable: str, build: Build) -> bool:
     """Not if it is about a component that the build goes without."""
     word = variable.removeprefix("CMAKE_").partition("_")[0].lower()
-    component = {"blas": "lapack", "bla": "lapack", "cudatoolkit": "cuda", "fftw3": "fftw", "hip": "rocm"}.get(
-        word, word
-    )
-    return (
-        component in build.sought or not build.source or component not in catalog() or variable in build.source.options
-    )
+    component = _COMPONENT_OF_WORD.get(word, word)
+    if not build.source or variable in build.source.options:
+        return True
+    return component in build.sought or component not in catalog()
