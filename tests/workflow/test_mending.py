@@ -82,3 +82,16 @@ def test_no_module_is_named_where_none_would_do(module_shell, tmp_path):
     add_module(module_shell, "cmake/9.9", {"bin/cmake": compiler_script("cmake version 3.20.0")})
     finding, fix = only_finding(module_shell, "hpcinstall plan p --local")
     assert (finding, "cmake/9.9" in fix, "pip install 'cmake>=9.1'" in fix) == ("cmake-too-old", False, True)
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("module_system", ["lmod"])
+def test_in_a_hierarchy_the_fix_keeps_the_loaded_libraries(module_shell, tmp_path):
+    project(tmp_path / "p", "project(p CXX CUDA)")
+    nccl = write_files(tmp_path / "nccl", NCCL)
+    for version in ("14.2", "13.3", "12.3"):
+        add_gcc(module_shell, f"gcc/{version}", version, f"prepend-path MODULEPATH {tmp_path}/for-{version}")
+    for version in ("14.2", "12.3"):
+        write_files(tmp_path, {f"for-{version}/nccl/2.8": f"#%Module\nsetenv NCCL_HOME {nccl}"})
+    fix = only_finding(module_shell, f"module load gcc/14.2 cuda nccl/2.8; {PLAN}")[1]
+    assert fix == "module swap gcc/14.2 gcc/12.3"
