@@ -54,9 +54,13 @@ def overruled(findings: Iterable[Finding], ignored: Collection[str]) -> list[Fin
     return [replace(finding, severity="note") if finding.id in allowed else finding for finding in findings]
 
 
+def is_out_of_room(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 def finding_for_os_error(error: OSError) -> Finding:
     where = f"{error.filename}: " if error.filename else ""
     message = f"{where}{error.strerror or error}"
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_out_of_room(error):
         return Finding("disk-full", "error", message, "free some space or quota there, and try again")
     return Finding("file-error", "error", message, "check the path and its permissions, and try again")

@@ -59,7 +59,8 @@ class _Finder:
         return [kinds[kind] for kind in sorted(kinds, key=ranks.__getitem__)]
 
     def _offers(self, provider: Provider) -> Iterator[tuple[str, Component]]:
-        if not any(any(self._library_files(provider, flavour.library)) for flavour in self._entry.flavours):
+        files = (file for flavour in self._entry.flavours for file in self._library_files(provider, flavour.library))
+        if self._entry.shows_its_paths and provider.origin != "system" and not any(files):
             provider = self._behind_wrapper(provider)
         for flavour in self._entry.flavours:
             for library in self._library_files(provider, flavour.library):
@@ -69,8 +70,8 @@ class _Finder:
                     yield library, found
 
     def _behind_wrapper(self, provider: Provider) -> Provider:
-        program, *arguments = self._entry.shows_its_paths or [""]
-        if not (program and provider.origin != "system" and (wrapper := self._disk.find(provider.prefixes, program))):
+        program, *arguments = self._entry.shows_its_paths
+        if not (wrapper := self._disk.find(provider.prefixes, program)):
             return provider
         said = run([wrapper, *arguments], self._around.env, timeout=10).stdout
         folders = self._around.not_system(re.findall(r"""(?:^|\s)-[IL]["']?(/[^\s"']+)""", said))

@@ -11,13 +11,14 @@ from pathlib import Path
 
 from hpcinstall.files import is_within, read_text
 from hpcinstall.findings import Finding
+from hpcinstall.quoting import for_cmake
+from hpcinstall.source.model import cmake_truth
 
 # toolchain.cmake.j2 names both.
 _PRESETS = "hpcinstall-presets.cmake"
 _FINAL_VALUES = "hpcinstall-switches.txt"
 _CACHE_ENTRY = re.compile(r"^(\w[\w.+-]*):(?!INTERNAL|STATIC)[A-Z]+=(.*)$", re.MULTILINE)
 _LIBRARY = re.compile(r"lib(.+?)(?:_static)?\.(?:a|so(?:\.\d+)*)")
-_FALSE = re.compile(r"|0|OFF|NO|FALSE|N|IGNORE|(.*-)?NOTFOUND", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,7 @@ def _preset(file: Path, presets: Mapping[str, str]) -> None:
     with file.open("a", encoding="utf-8", errors="surrogateescape") as stream:
         for variable, value in presets.items():
             print(f"CMake found another copy than the planned one; {variable} is now {value}", file=sys.stderr)
-            equals = "=" * (value.count("=") + 1)
-            quoted = f"[{equals}[{value}]{equals}]"
+            quoted = for_cmake(value)
             stream.write(f'set({variable} {quoted} CACHE STRING "Set by hpcinstall" FORCE)\nset({variable} {quoted})\n')
 
 
@@ -123,7 +123,7 @@ def _switched_off(build: Path, cache: Mapping[str, str], expected: Expectations)
     values = {**cache, **dict(re.findall(r"^(\w+)=(.*)$", read_text(build / _FINAL_VALUES), re.MULTILINE))}
     for component, listed in expected.switches.items():
         switches = listed.split(",")
-        if all(name in values and _FALSE.fullmatch(values[name]) for name in switches):
+        if all(name in values and not cmake_truth(values[name]) for name in switches):
             yield Finding(
                 "feature-missing",
                 "error",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hpcinstall.files import why_not_writable
-from hpcinstall.findings import Finding, finding_for_os_error, refusal
+from hpcinstall.findings import Finding, is_out_of_room, refusal
 from hpcinstall.hardware.archs import arch_number, best_code_for, runs_on
 from hpcinstall.hardware.fit import ToolkitReach, needs_older_toolkit, old_driver_message, unbuildable_message
 from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
@@ -34,7 +34,7 @@ def check_node(node: str, prefix: Path, paths: Sequence[str]) -> list[Finding]:
         )
     if error := why_not_writable(prefix):
         message = f"{node} cannot write to the prefix {prefix}\n{error.filename}: {error.strerror}"
-        finding_id = "disk-full" if finding_for_os_error(error).id == "disk-full" else "not-writable"
+        finding_id = "disk-full" if is_out_of_room(error) else "not-writable"
         findings.append(Finding(finding_id, "error", message, "plan again with a --prefix that the nodes can write to"))
     return findings
 

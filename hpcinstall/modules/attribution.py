@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from hpcinstall.files import read_text
 from hpcinstall.modules.model import LoadedModule, ModuleState, is_named, split_path
-from hpcinstall.modules.subshell import try_load
+from hpcinstall.modules.subshell import plain_lines, try_load
 from hpcinstall.process import run
 
 _LUA_SETTING = re.compile(r'\s*(?:setenv|pushenv|(?:pre|ap)pend_path)[({]"(\w+)",\s*"(.*?)"[,)}]')
@@ -33,7 +33,7 @@ def attribute_by_showing(state: ModuleState, env: Mapping[str, str]) -> ModuleSt
 def parse_shown(state: ModuleState, shown: str, env: Mapping[str, str]) -> ModuleState:
     sections: dict[str | None, list[str]] = {module.file: [] for module in state.modules}
     current: list[str] = []
-    for line in re.sub(r"\x1b\[[\d;]*m", "", shown).splitlines():
+    for line in plain_lines(shown):
         if heading := re.fullmatch(r"\s*(/.*):\s*", line):
             current = sections.get(heading[1], [])
         current.append(line)

@@ -40,8 +40,13 @@ def available_modules(system: ModuleSystem, env: Mapping[str, str]) -> list[str]
     """Those that could be loaded now. This takes seconds on a large tree, so it is only for mending a failure."""
     listing = run([*system.command, "bash", "-t", "avail"], {**env, "LMOD_REDIRECT": "no"}, timeout=30).stderr
     # Folders end in a colon or a slash. Marks such as (default) or <L> follow a name.
-    names = (re.match(r"[^\s(<]*", line) for line in re.sub(r"\x1b\[[\d;]*m", "", listing).splitlines())
+    names = (re.match(r"[^\s(<]*", line) for line in plain_lines(listing))
     return list(dict.fromkeys(name[0] for name in names if name and re.fullmatch(r"\w.*[^:/]", name[0])))
+
+
+def plain_lines(output: str) -> list[str]:
+    """What a module system printed, without its colours."""
+    return re.sub(r"\x1b\[[\d;]*m", "", output).splitlines()
 
 
 def load_modules(names: Sequence[str], env: Mapping[str, str]) -> Mapping[str, str]:

@@ -28,6 +28,11 @@ class Build:
     problems: tuple[Problem, ...] = ()
 
     @cached_property
+    def variables(self) -> dict[str, str]:
+        """The shell's, with those of -e and -D over them."""
+        return {**self.survey.env, **self.options.given}
+
+    @cached_property
     def _off(self) -> set[str]:
         return {*self.options.without, *(name for name, feature in self.choice.features.items() if not feature.enabled)}
 

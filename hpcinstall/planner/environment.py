@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from hpcinstall.components.catalog import catalog
@@ -26,10 +26,11 @@ def build_environment(build: Build) -> BuildEnvironment:
     has_library_links = bool(links)
     links.update({f"{name}/{path}": to for name, found in libraries.items() for path, to in found.usual_layout.items()})
     links_prefix = f"{data_dir(survey.env)}/links/{digest(links)}" if links else None
-    variables, cmake_variables = _variables(build, links_prefix)
+    variables, cmake_variables = _variables(build, libraries, links_prefix)
 
     own_dirs = _not_system(folder for found in libraries.values() for folder in found.library_dirs)
-    link_dirs = own_dirs + ([f"{links_prefix}/lib"] if has_library_links else [])
+    linked = [links_prefix] if links_prefix and has_library_links else []
+    link_dirs = own_dirs + [f"{prefix}/lib" for prefix in linked]
     # The compiler's runtime comes first: a library's folder may hold an older libstdc++.
     runtimes = [folder for name, found in components.items() if name not in catalog() for folder in found.library_dirs]
     rpath = _not_system([*runtimes, *own_dirs, *survey.stack.runtime_dirs])
@@ -41,7 +42,7 @@ def build_environment(build: Build) -> BuildEnvironment:
         "PATH": [
             os.path.dirname(program) for found in libraries.values() for program in [*found.programs.values()][:1]
         ],
-        "CMAKE_PREFIX_PATH": [*roots, *[links_prefix or ""] * has_library_links, *survey.stack.module_prefixes, *torch],
+        "CMAKE_PREFIX_PATH": [*roots, *linked, *survey.stack.module_prefixes, *torch],
         "CPATH": [folder for found in libraries.values() for folder in found.include_dirs],
         "LIBRARY_PATH": link_dirs + [folder for found in libraries.values() for folder in found.stub_dirs],
         "LD_RUN_PATH": rpath,  # for a link that CMake does not drive
@@ -65,7 +66,7 @@ def build_environment(build: Build) -> BuildEnvironment:
 
 def uses_pythons_torch(build: Build) -> bool:
     """Whether the project needs PyTorch, and the user has not pointed it to a libtorch of their own."""
-    variables, torch = {**build.survey.env, **build.options.given}, build.survey.stack.torch
+    variables, torch = build.variables, build.survey.stack.torch
     paths = [path for name in ("Torch_DIR", "Torch_ROOT") for path in split_path(variables.get(name))]
     paths += [path for path in split_path(variables.get("CMAKE_PREFIX_PATH")) if "torch" in path.lower()]
     is_elsewhere = build.demands("torch", "package") and any(not torch or torch.root not in path for path in paths)
@@ -78,7 +79,7 @@ def is_after_env_command(variables: Mapping[str, str]) -> bool:
 
 
 def _users_toolchain(build: Build) -> str | None:
-    variables, source = {**build.survey.env, **build.options.given}, build.source
+    variables, source = build.variables, build.source
     toolchain = variables.get("CMAKE_TOOLCHAIN_FILE")
     if not toolchain or is_after_env_command(variables):  # that one is out of date, not the user's
         return None
@@ -99,11 +100,12 @@ def _libraries_to_put_forward(build: Build) -> dict[str, Component]:
     return {**set_up, **{n: found for n, found in libraries.items() if n not in set_up and is_needed(n, found)}}
 
 
-def _variables(build: Build, links_prefix: str | None) -> tuple[dict[str, str], dict[str, str]]:
+def _variables(
+    build: Build, forward: Collection[str], links_prefix: str | None
+) -> tuple[dict[str, str], dict[str, str]]:
     """Those of the environment, and CMake's. What the user gave wins in both, as either may beat the other."""
     environment: dict[str, str] = {}
     cmake: dict[str, str] = {}
-    forward = _libraries_to_put_forward(build)
     for name, found in build.offered.items():
         facts = _facts(found)
         facts["usual_root"] = f"{links_prefix}/{name}" if found.usual_layout and name in forward else found.root

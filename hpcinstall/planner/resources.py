@@ -9,7 +9,7 @@ from dataclasses import replace
 from hpcinstall.findings import Finding, FindingError, refusal
 from hpcinstall.site.model import JobDefaults
 from hpcinstall.slurm.fitting import nodes_for
-from hpcinstall.slurm.model import JobRequest, NodeType, Partition, parse_minutes
+from hpcinstall.slurm.model import JobRequest, NodeType, Partition, format_minutes, parse_minutes
 
 # Slurm's RealMemory defaults to 1 MB. A site that left it so does not schedule by memory.
 _LEAST_REAL_MEMORY_MB = 1024
@@ -71,7 +71,7 @@ def job_request(given: JobRequest, site: JobDefaults, targets: Sequence[Partitio
         qos=given.qos or site.qos,
         cpus_per_task=cpus,
         mem=given.mem or (f"{memory}M" if memory >= _LEAST_REAL_MEMORY_MB else None),
-        time=given.time or (f"{limit // 60}:{limit % 60:02}:00" if limit and too_long else site.time),
+        time=given.time or (format_minutes(limit) if limit and too_long else site.time),
     )
 
 

@@ -7,9 +7,9 @@ from functools import cache
 
 import jinja2
 
+from hpcinstall import quoting
 from hpcinstall.components.providers import SEARCH_PATHS
 from hpcinstall.planner.plan import BuildEnvironment, Plan
-from hpcinstall.render import quoting
 from hpcinstall.shipped_files import TEMPLATES
 
 

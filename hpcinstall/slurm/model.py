@@ -124,6 +124,10 @@ def parse_minutes(text: str) -> int | None:
     return (int(match[1] or 0) * 24 + hours) * 60 + minutes + -(-seconds // 60)
 
 
+def format_minutes(minutes: int) -> str:
+    return f"{minutes // 60}:{minutes % 60:02}:00"
+
+
 def parse_megabytes(text: str) -> int | None:
     """Of a size as --mem takes it."""
     match = re.fullmatch(r"(\d+)(?:([KMGT])B?)?", text.upper(), re.ASCII)

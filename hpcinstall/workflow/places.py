@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from hpcinstall.files import nearest_existing, why_not_writable
-from hpcinstall.findings import Finding, finding_for_os_error
+from hpcinstall.findings import Finding, is_out_of_room
 from hpcinstall.hardware.storage import Room, room_at
 from hpcinstall.planner.plan import Plan
 
@@ -36,7 +36,7 @@ def check_places(plan: Plan, compiled_files: int, env: Mapping[str, str]) -> Ite
     rooms: dict[int, Sequence[Room]] = {}  # by device
     for place in places:
         error = why_not_writable(place.path)
-        if error and finding_for_os_error(error).id != "disk-full":
+        if error and not is_out_of_room(error):
             message = f"cannot write to the {place.role} {place.path}\n{error.filename}: {error.strerror}"
             yield Finding("not-writable", "error", message, place.fix)
         elif error:

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from hpcinstall.render.quoting import for_cmake
+from hpcinstall.quoting import for_cmake
 from hpcinstall.render.text import job_script, shell_exports
 from hpcinstall.slurm.model import JobRequest
 from tests.support.samples import EXAMPLE, PROJECTS, loaded, plan

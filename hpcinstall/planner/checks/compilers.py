@@ -64,10 +64,8 @@ def _host_compiler(build: Build, cuda: Component, host: Component) -> Iterator[F
     whence = f"{host.module} is loaded" if host.module else f"nvcc would call {host.programs['compiler']}"
     allows = f"allows {vendor} {newest} at most" if newest else f"refuses {vendor}"
     message = f"CUDA {cuda.version} cannot use {host.label} as its host compiler\n{authority} {allows}; {whence}"
-    variables = {**build.survey.env, **build.options.given}
-    if any(_OVERRIDE in variables.get(name, "") for name in NVCC_FLAGS) or (
-        build.source and build.source.overrides_nvcc
-    ):
+    is_overridden = any(_OVERRIDE in build.variables.get(name, "") for name in NVCC_FLAGS)
+    if is_overridden or (build.source and build.source.overrides_nvcc):
         yield Finding("host-compiler-unsupported", "note", f"{message}\nnvcc is told to try all the same")
     elif host.requested:
         fix = "name a compiler that it takes, or none: unset CUDAHOSTCXX NVCC_CCBIN, and drop any -ccbin"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from hpcinstall.findings import Finding
 from hpcinstall.slurm.fitting import gpu_count, has_gpus, meets_constraint
-from hpcinstall.slurm.model import JobRequest, NodeType, Partition, parse_megabytes, parse_minutes
+from hpcinstall.slurm.model import JobRequest, NodeType, Partition, format_minutes, parse_megabytes, parse_minutes
 
 Excess = tuple[str, str]  # what is wrong, and the option that would do
 
@@ -34,7 +34,7 @@ def check_limits(request: JobRequest, targets: Sequence[Partition], all_: Sequen
 def _excesses(request: JobRequest, partition: Partition) -> Iterator[Excess]:
     minutes, limit = parse_minutes(request.time or "1"), partition.max_minutes
     if limit and (not minutes or minutes > limit):  # 0 and UNLIMITED ask for no limit
-        longest = f"{limit // 60}:{limit % 60:02}:00"
+        longest = format_minutes(limit)
         yield f"it asks for the time {request.time}, and the limit is {longest}", f"-t {longest}"
     if partition.min_nodes > 1:
         yield f"a build is on one node, and a job there must have {partition.min_nodes}", "choose another partition"
