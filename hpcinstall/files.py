@@ -36,6 +36,12 @@ def is_output_folder(names: Sequence[str]) -> bool:
     return "CMakeCache.txt" in names or "pyvenv.cfg" in names or ("plan.yaml" in names and "job.sbatch" in names)
 
 
+def is_binary_code(path: Path) -> bool:
+    """A program, an object file, or a shared or static library."""
+    with path.open("rb") as file:
+        return file.read(8).startswith((b"\x7fELF", b"!<arch>\n"))
+
+
 def nearest_existing(directory: str | Path) -> Path:
     return next(path for path in (Path(directory), *Path(directory).parents) if os.path.lexists(path))
 

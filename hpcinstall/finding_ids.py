@@ -50,6 +50,17 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "The active conda environment's compiler or linker stands in front of the one from the modules.",
             "`conda deactivate`.",
         ),
+        "bad-python": Meaning(
+            "A Python package has no environment to go into: none is active, or it is the system's or hpcinstall's "
+            "own, has no pip, or is of a version that the project refuses.",
+            "Activate one, or give `--python`.",
+            can_ignore=False,
+        ),
+        "foreign-prefix": Meaning(
+            "`--command` installs straight into the prefix, and that holds files which hpcinstall did not put there.",
+            "Give a new or empty `--prefix`.",
+            can_ignore=False,
+        ),
         "bad-config": Meaning("The site config cannot be read.", "Mend the key that is named.", can_ignore=False),
         "bad-plan": Meaning(
             "The directory is no plan, or is damaged, moved or too new.", "Plan again.", can_ignore=False
@@ -76,17 +87,23 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             can_ignore=False,
         ),
         "no-network": Meaning(
-            "The source's server cannot be reached from this machine.",
-            "Set `https_proxy`, or copy the source here.",
+            "A server cannot be reached: the source's or the package index from the login node, or one that the "
+            "build asks for from its node. It is a warning where the job may still get through.",
+            "Set `https_proxy`, or fetch it elsewhere and give its path.",
             can_ignore=False,
         ),
         "bad-patch": Meaning(
             "A `--patch` is no file, or does not apply.", "Make it against this version.", can_ignore=False
         ),
         "unsupported-source": Meaning(
-            "It has no `CMakeLists.txt`.",
-            "Add `--source-subdir`, or build by hand after `hpcinstall env`.",
+            "It has no build file that hpcinstall knows, or its `pyproject.toml` cannot be read.",
+            "Add `--source-subdir` or `--command`.",
             can_ignore=False,
+        ),
+        "build-system-chosen": Meaning("The tree can be built in two ways.", "`--build-system` takes the other."),
+        "unclear-switch": Meaning(
+            "A loaded library may be left out, since the option that turns it on has no known name.",
+            "Give the option that is named, or add `--without`.",
         ),
         "submodules-missing": Meaning(
             "The build uses a git submodule that is empty.", "`git submodule update --init --recursive`."
@@ -133,8 +150,13 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "Load modules that fit each other, or unset the variable.",
         ),
         "framework-mismatch": Meaning(
-            "A GPU build uses a PyTorch that is for the CPU alone, or for the other maker's GPUs.",
-            "Install the PyTorch for your toolkit.",
+            "PyTorch does not fit: it is for the CPU alone or the other maker's GPUs, lacks a header or name that "
+            "the project uses, demands a newer C++, or is not of the version that the project requires.",
+            "Install a PyTorch that fits, or take another release of the project.",
+        ),
+        "requirement-conflict": Meaning(
+            "The package needs another version of something that is installed, and hpcinstall replaces nothing.",
+            "Install that version yourself, or use another environment.",
         ),
         "blas-integer-mismatch": Meaning(
             "The BLAS has 64-bit integers (ILP64) and the build expects 32 (LP64), or the other way round.",
@@ -201,14 +223,22 @@ GROUPS: dict[str, dict[str, Meaning]] = {
         "job-lost": Meaning("The job ended without writing a result.", "Read `build.log`.", can_ignore=False),
     },
     "The result": {
-        "nothing-built": Meaning("No file was installed into the prefix.", "Turn on the project's `install()` rules."),
+        "nothing-built": Meaning(
+            "No file was installed into the prefix, or a wheel that should hold compiled code has none.",
+            "Turn on the project's install rules, or read in the log what it skipped.",
+        ),
+        "no-install-target": Meaning(
+            "The Makefile cannot install into a prefix, so the programs and libraries that it made were taken.",
+            "Nothing; or say what to install with `--command`.",
+        ),
         "wrong-gpu-arch": Meaning(
             "A file has no code for a target GPU (a warning if it has PTX that would do), or `--gpu-arch` does not "
             "fit the node's GPU.",
             "Give the project's own variable for architectures with `-D`.",
         ),
         "feature-missing": Meaning(
-            "The project turned off a switch that the plan turned on; or a GPU build has no trace of CUDA.",
+            "The project turned off a switch that the plan turned on; or the result has no trace of a library "
+            "that was asked for.",
             "Load what the project lacks, give its switch with `-D`, or add `--without`.",
         ),
         "unresolved-library": Meaning(

@@ -23,12 +23,13 @@ class Outcome:
         return self.status == 0
 
 
-def run(command: Sequence[str], env: Mapping[str, str], timeout: float = 120) -> Outcome:
+def run(command: Sequence[str], env: Mapping[str, str], timeout: float = 120, cwd: str | Path | None = None) -> Outcome:
     """Run to the end. A program that is missing or hangs is a failed outcome like any other."""
     try:
         done = subprocess.run(
             command,
             env=env,
+            cwd=cwd,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

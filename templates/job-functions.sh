@@ -40,7 +40,8 @@ finish() {
     if [[ $job_state == failed && ${job_findings[*]-} != *'"severity": "error"'* ]]; then
         add_error build-failed "the job stopped in its $job_stage stage" "read $job_plan/build.log"
     fi
-    [[ -z $job_lock_keeper ]] || { kill "$job_lock_keeper"; rm -rf "$job_work/lock"; } 2>/dev/null
+    [[ -z $job_undo || $job_state == installed ]] || step "$job_undo" "$job_prefix"
+    [[ -z ${job_locks[*]-} ]] || { kill "${job_lock_keepers[@]}"; rm -rf "${job_locks[@]}"; } 2>/dev/null
     echo "== hpcinstall ended: $job_state"
     write_state result.json "$job_state" && rm -f "$job_plan/progress.json"
     [[ $job_state == installed || $job_state == configured ]] || exit 1
@@ -59,29 +60,46 @@ on_signal() {
     exit 1
 }
 
-# step NAME ARGUMENT...: one of hpcinstall's own steps. It answers in lines of "KEY VALUE".
-step() {
+# Takes in a step's answer, which is lines of "KEY VALUE".
+listen() {
     local key value status=1
     while read -r key value; do
         case $key in
             finding) job_findings+=("$value") ;;
             gpu) job_gpu_json=$value ;;
             gpu_archs) job_archs=$value ;;
-            configure_again) job_configure_again=$value ;;
+            environment) export "${value?}" ;;
+            argument) job_arguments+=("$value") ;;
+            is_fresh) job_is_fresh=$value ;;
+            stage) job_stage=$value ;;
+            state) job_state=$value ;;
             succeeded) status=0 ;;
         esac
-    done < <("$job_python" -I "$job_plan/steps.pyz" "$@")
+    done
     return "$status"
 }
 
-# run COMMAND...: in the background, since bash holds a signal back until a foreground command ends.
-run() {
-    local offset
+# step NAME ARGUMENT...: one of hpcinstall's own steps.
+step() { listen < <("$job_python" -I "$job_plan/steps.pyz" "$@"); }
+
+# attempt COMMAND...: in the background, since bash holds a signal back until a foreground command ends.
+attempt() {
+    local status=0
     echo "+ $*"
-    offset=$(wc -c <"$job_plan/build.log")
+    job_offset=$(wc -c <"$job_plan/build.log")
     "$@" &
-    wait $! || { step explain "$job_stage" "$job_plan/build.log" "$offset"; exit 1; }
+    wait $! || status=$?
+    # The audit's word counts, whatever the project made of its CMake's failing.
+    [[ ! -s $job_work/audit-verdict ]] || { listen <"$job_work/audit-verdict" || exit 1; }
+    return "$status"
 }
+
+give_up() {
+    step explain "$job_stage" "$job_plan/build.log" "$job_offset" ${job_packages[@]+"${job_packages[@]}"} || true
+    exit 1
+}
+
+run() { attempt "$@" || give_up; }
 
 is_loaded() { [[ :${LOADEDMODULES-}: == *":$1:"* ]]; }
 
@@ -115,9 +133,9 @@ choose_python() {
         "plan again with a Python module loaded, or set \`python\` in a --site file"
 }
 
-# Two jobs for one configuration take turns. The lock stays fresh for as long as this script lives.
-lock_work_dir() {
-    step lock "$job_work/lock" "$job_node" $$
-    (while kill -0 $$ && touch -c "$job_work/lock"; do sleep 5; done) >/dev/null 2>&1 &
-    job_lock_keeper=$!
+# take_turns LOCK: with any other job that wants it. The lock stays fresh for as long as this script lives.
+take_turns() {
+    step lock "$1" "$job_node" $$
+    (while kill -0 $$ && touch -c "$1"; do sleep 5; done) >/dev/null 2>&1 &
+    job_locks+=("$1") job_lock_keepers+=($!)
 }

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def plan(source: str, as_json: bool, **values: Any) -> None:
     """Write a plan directory, and submit nothing.
 
-    SOURCE is a CMake project: a directory, an archive, or a git URL with an optional @REF.
+    SOURCE is a directory, an archive, a git URL with an optional @REF, or pypi:NAME==VERSION.
 
     \b
     Example:
@@ -54,7 +54,7 @@ def plan(source: str, as_json: bool, **values: Any) -> None:
 def install(source: str, detach: bool, as_json: bool, **values: Any) -> None:
     """Plan, submit, and follow the job to its verdict.
 
-    SOURCE is a CMake project: a directory, an archive, or a git URL with an optional @REF.
+    SOURCE is a directory, an archive, a git URL with an optional @REF, or pypi:NAME==VERSION.
     Ctrl-C stops the watching, not the job.
 
     \b

@@ -87,7 +87,7 @@ def _summary(directory: PlanDirectory, status: Status) -> str:
         archs = ", ".join(map(arch_name, status.gpu_archs))
         return f"installed in {status.prefix}" + (f" (GPU target: {archs})" if archs else "")
     if status.state == "configured":
-        return f"configured, and stopped there; see what CMake found with: hpcinstall logs {plan}"
+        return f"configured, and stopped there; see what it found with: hpcinstall logs {plan}"
     return f"{status.state} in the {status.stage} stage" if status.stage else f"{status.state} before it started"
 
 

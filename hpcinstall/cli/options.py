@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hpcinstall.planner.inputs import Options
 
 F = TypeVar("F", bound=Callable[..., Any])
+_BUILD_SYSTEMS = ("cmake", "pip", "make", "autotools", "meson")
 
 
 def _checked(convert: Callable[[Any], Any]) -> Callable[[click.Context, click.Parameter, Any], Any]:
@@ -72,6 +73,12 @@ def _paths(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(map(_path, texts))
 
 
+def _command(text: str) -> str:
+    if not text.strip():
+        raise ValueError("the command is empty")
+    return text
+
+
 def _time(text: str) -> str:
     if parse_minutes(text) is None and text.upper() not in ("UNLIMITED", "INFINITE"):
         raise ValueError(f"{text!r} is no Slurm time; give minutes, HH:MM:SS or DAYS-HH")
@@ -108,12 +115,20 @@ environment_option = _option(
 )
 
 build_options = _all_of(
-    _option("--source-subdir", "DIR", "The folder of SOURCE that holds the top CMakeLists.txt."),
+    _option("--source-subdir", "DIR", "The folder of SOURCE that holds the top build file."),
+    click.option("--build-system", type=click.Choice(_BUILD_SYSTEMS), help="Which to use, where there are several."),
+    _option("--python", "PATH", "The Python environment to build for; else the active one."),
     _option(
         "--with with_", "NAMES", "Build with these, such as cuda,nccl,lapack,mpi.", _component_names, multiple=True
     ),
     _option("--without", "NAMES", "Build without these, though they are loaded.", _component_names, multiple=True),
-    _option("-D defines", "NAME=VALUE", "Set a CMake variable.", _assignments(r"\w[\w.+/-]*(:[A-Z]+)?"), multiple=True),
+    _option(
+        "-D defines",
+        "NAME=VALUE",
+        "Set a variable of CMake, make, configure or Meson.",
+        _assignments(r"\w[\w.+/-]*(:[A-Z]+)?"),
+        multiple=True,
+    ),
     environment_option,
     _option("--gpu-arch gpu_archs", "80,90", "Build for these GPUs, not the node's.", parse_archs),
     _option("--ignore", "ID", "Go on in spite of this finding.", _words, multiple=True),
@@ -123,6 +138,7 @@ plan_options = _all_of(
     _option("--out", "DIR", "The plan directory.", _path),
     _option("--prefix", "DIR", "Where to install.", _path),
     _option("--patch patches", "FILE", "Apply this to a copy of the source.", _paths, multiple=True),
+    _option("--command", "SHELL", "Build with this, in a copy of the source. It installs into $PREFIX.", _command),
     module_option,
     build_options,
     _option("--site", "NAME|FILE", "A site config."),
@@ -148,6 +164,8 @@ def to_options(values: dict[str, Any]) -> Options:
     options = Options(**given, job=job)
     if both := sorted(set(options.with_) & set(options.without)):
         raise click.UsageError(f"{both[0]} is in both --with and --without.")
+    if options.command and options.build_system:
+        raise click.UsageError("--command takes the place of a build system. Leave out --build-system.")
     if "CMAKE_INSTALL_PREFIX" in options.defined:
         prefix = os.path.abspath(os.path.expanduser(options.defined["CMAKE_INSTALL_PREFIX"]))
         if options.prefix not in (None, prefix):

@@ -16,6 +16,7 @@ from hpcinstall.hardware.archs import arch_name
 from hpcinstall.modules.model import ModuleSystem
 from hpcinstall.planner.inputs import Survey
 from hpcinstall.planner.plan import TOOLKITS, Plan
+from hpcinstall.source.model import Setting
 
 if TYPE_CHECKING:
     from hpcinstall.workflow.by_hand import Inspection
@@ -76,7 +77,14 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "prefix": plan.prefix,
         "work_dir": plan.work_dir,
         "features": plan.enabled_features,
-        "defines": plan.cmake.defines,
+        "build_system": plan.driver.system,
+        "python": plan.pip.program if plan.pip else None,
+        "defines": plan.cmake.defines if plan.cmake else {},
+        "settings": [
+            {key: getattr(setting, key) for key in ("component", "variable", "value", "channel", "location")}
+            for setting in plan.environment.settings
+        ],
+        "gpu_arch_variables": [dialect.variable for dialect in plan.driver.dialects],
         "gpu_archs": plan.gpu_archs,
         "job": asdict(plan.job) if plan.job else None,
     }
@@ -114,14 +122,22 @@ def plan_text(plan: Plan) -> str:
     rows = [[*_row(name, plan.components.get(name)), _decision(name, plan)] for name in plan.features]
     rows += [[*_row(name, found), ""] for name, found in plan.components.items() if name not in catalog()]
     lines = [f"{plan.name}, from {_source(plan.source)}", *_table(rows)]
+    if others := [_setting(s) for s in plan.environment.settings if s.component not in plan.features]:
+        lines.append(f"  also set: {', '.join(others)}")
     libraries = {name: found for name, found in plan.components.items() if name in catalog()}
     if unused := [name for name, found in libraries.items() if found.requested and name not in plan.features]:
         lines.append(f"  at hand, but the project was not seen to use: {', '.join(unused)}")
     if any(name in plan.enabled_features for name in TOOLKITS):
         lines.append(f"  GPU code for: {', '.join(map(arch_name, plan.gpu_archs)) or 'the GPU that the job finds'}")
+        lines += (f"    told by {dialect.variable} ({dialect.location})" for dialect in plan.driver.dialects)
+    if plan.driver.downloads:
+        lines.append(f"  fetched for FetchContent: {', '.join(plan.driver.downloads)}")
+    lines.append(f"  built with: {plan.driver.command or plan.driver.system}")
     if plan.job:
         lines.append(f"  job: {plan.job}")
-    return "\n".join([*lines, f"  prefix: {plan.prefix}"])
+    if plan.driver.system != "pip":
+        lines.append(f"  prefix: {plan.prefix}")
+    return "\n".join([*lines, f"  for: {plan.pip.program}"] if plan.pip else lines)
 
 
 def _row(name: str, found: Component | None) -> list[str]:
@@ -144,10 +160,13 @@ def _source(tree: Tree) -> str:
 
 def _decision(name: str, plan: Plan) -> str:
     feature = plan.features[name]
-    value = "ON" if feature.enabled else "OFF"
-    switches = [f"{switch.variable}={value} ({switch.location})" for switch in feature.switches]
-    switches += [f"{s.variable}={s.value} ({s.location})" for s in plan.settings if s.component == name]
+    switches = [_setting(setting) for setting in plan.environment.settings if setting.component == name]
     return ", ".join(switches if feature.enabled else [f"off: {feature.reason}", *switches])
+
+
+def _setting(setting: Setting) -> str:
+    """A path is left out: the row has it."""
+    return f"{setting.variable}{'' if '/' in setting.value else f'={setting.value}'} ({setting.location})"
 
 
 def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:

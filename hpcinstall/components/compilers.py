@@ -11,12 +11,11 @@ from functools import cache
 from typing import Optional
 
 from hpcinstall.components.layout import prefix_of
-from hpcinstall.components.model import BuildTools, Component
+from hpcinstall.components.model import Component
 from hpcinstall.components.providers import Provider, Surroundings
 from hpcinstall.modules.model import LoadedModule, package_of, split_path
 from hpcinstall.process import run, which
 from hpcinstall.shipped_files import load_table
-from hpcinstall.versions import numbers
 
 NVCC_FLAGS = ("NVCC_PREPEND_FLAGS", "CUDAFLAGS", "CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS", "NVCC_APPEND_FLAGS")
 
@@ -90,12 +89,6 @@ def mpi_wrappers_for(mpi: Component, compilers: Mapping[str, Component], around:
         elif (name := next(filter(None, own), None)) and (wrapper := around.disk.find([f"{mpi.root}/bin"], name)):
             programs[language] = wrapper
     return programs
-
-
-def find_build_tools(env: Mapping[str, str]) -> BuildTools:
-    cmake = which("cmake", env) or which("cmake3", env)
-    version = _version(run([cmake, "--version"], env).stdout) if cmake else None
-    return BuildTools(cmake, numbers(version), which("ninja", env), which("make", env))
 
 
 def is_compiler_module(module: LoadedModule) -> bool:

@@ -57,6 +57,24 @@ class Torch:
     root: str
     cuda: Optional[str]  # the toolkit that it was built with
     hip: Optional[str]
+    cxx_standard: Optional[int] = None  # the oldest that its headers accept, where they say
+    lacks_headers: tuple[str, ...] = ()  # of those that the project includes
+
+
+@dataclass(frozen=True)
+class Python:
+    """An interpreter, and the environment that it installs into."""
+
+    program: str
+    prefix: str
+    version: str
+    site_packages: str
+    import_dirs: tuple[str, ...]  # all its site folders
+    installed: dict[str, str]  # a normalised name -> its version
+    markers: dict[str, str]  # for the conditions of requirements
+    pip: tuple[str, ...]  # the arguments that make it run pip; none if it has none
+    has_headers: bool
+    is_managed: bool  # by the system's package manager
 
 
 @dataclass(frozen=True)
@@ -113,3 +131,4 @@ class BuildTools:
     cmake_version: Version
     ninja: Optional[str]
     make: Optional[str]
+    others: frozenset[str] = frozenset()  # those on PATH among the programs that the project needs

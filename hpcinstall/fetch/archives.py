@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import shutil
+import ssl
 import urllib.parse
 import urllib.request
 import zipfile
@@ -13,10 +15,12 @@ from collections.abc import Mapping
 from http.client import HTTPException
 from pathlib import Path
 from stat import S_ISLNK
+from typing import BinaryIO
 
 from hpcinstall.fetch.snapshots import Tree, checksum, open_to_owner, scratch, snapshot
-from hpcinstall.fetch.urls import fetch_failure, without_secrets
-from hpcinstall.findings import FindingError, refusal
+from hpcinstall.fetch.urls import fetch_failure
+from hpcinstall.findings import FindingError, is_out_of_room, refusal
+from hpcinstall.network import without_secrets
 from hpcinstall.process import run
 
 ARCHIVE_ENDING = re.compile(r"(\.orig)?\.(tar(\.(gz|bz2|xz|zst))?|tgz|tbz2?|txz|zip)$", re.IGNORECASE)
@@ -47,23 +51,35 @@ def unpack(archive: str, store: Path, env: Mapping[str, str], location: str | No
     return Tree(root, location or archive, f"sha256:{revision}", version[1] if version else None)
 
 
-def download(url: str, store: Path, env: Mapping[str, str]) -> Tree:
-    """It is fetched each time, since the archive of a branch changes under one address."""
+def download(url: str, store: Path, env: Mapping[str, str], digest: str | None = None) -> Tree:
+    """It is fetched each time, since the archive of a branch changes under one address. `digest`: ALGORITHM=DIGITS."""
+    with scratch(store) as folder:
+        file = folder / (os.path.basename(urllib.parse.urlsplit(url).path).strip(".") or "source")
+        with file.open("wb") as stream:
+            copy_url(url, stream, env)
+        algorithm, _, wanted = (digest or "").lower().partition("=")
+        if algorithm in hashlib.algorithms_guaranteed and checksum(file, algorithm) != wanted:
+            message = f"{without_secrets(url)} does not have the {algorithm} checksum that is stated for it"
+            raise refusal("source-missing", message, "try again; if it stays so, the file has been changed")
+        return unpack(str(file), store, env, without_secrets(url))
+
+
+def copy_url(url: str, stream: BinaryIO, env: Mapping[str, str]) -> str:
+    """Returns the address that answered, after any redirection."""
     proxies = {name[:-6].lower(): value for name, value in env.items() if name.lower() in ("http_proxy", "https_proxy")}
-    address = urllib.parse.urlsplit(url)
-    if address.username:
+    if urllib.parse.urlsplit(url).username:
         fix = "download it yourself, and give its path"
         raise refusal("source-missing", f"{without_secrets(url)} needs a login, which hpcinstall does not send", fix)
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler(proxies))
-    with scratch(store) as folder:
-        file = folder / os.path.basename(address.path)
-        with file.open("wb") as stream:
-            try:
-                with opener.open(url, timeout=_PATIENCE_S) as response:
-                    shutil.copyfileobj(response, stream)
-            except (OSError, HTTPException, ValueError) as error:
-                raise fetch_failure(url, str(error)) from None
-        return unpack(str(file), store, env, without_secrets(url))
+    try:
+        trust = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=env.get("SSL_CERT_FILE") or None))
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler(proxies), trust)
+        with opener.open(url, timeout=_PATIENCE_S) as response:
+            shutil.copyfileobj(response, stream)
+            return str(response.url)
+    except (OSError, HTTPException, ValueError) as error:
+        if isinstance(error, OSError) and is_out_of_room(error):
+            raise
+        raise fetch_failure(url, str(error)) from None
 
 
 def _unzip(archive: str, top: Path) -> None:

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hpcinstall.fetch.snapshots import Tree, snapshot
-from hpcinstall.fetch.urls import fetch_failure, without_secrets
+from hpcinstall.fetch.urls import fetch_failure
 from hpcinstall.findings import refusal
+from hpcinstall.network import without_secrets
 from hpcinstall.process import run, which
 
 _REMOTE = re.compile(r"(git\+)?(https?|ssh|git|file)://[^/]*/|[\w.-]+@[\w.-]+:")

@@ -25,7 +25,7 @@ def _fetch(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
     # Late, since urllib is slow to import and most sources are directories.
     from hpcinstall.fetch.archives import ARCHIVE_ENDING, download, unpack
     from hpcinstall.fetch.git import clone, split_repository
-    from hpcinstall.fetch.urls import without_secrets
+    from hpcinstall.network import without_secrets
 
     if os.path.isfile(typed):
         return unpack(os.path.abspath(typed), store, env)
@@ -34,10 +34,11 @@ def _fetch(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
     if repository := split_repository(typed):
         return clone(*repository, store, env)
     if typed.startswith("pypi:"):
-        message = f"{typed} is a Python package, and hpcinstall builds only CMake projects"
-        raise refusal("unsupported-source", message, "if its sdist holds a CMake project, give that archive's address")
+        from hpcinstall.fetch.pypi import fetch_sdist
+
+        return fetch_sdist(typed, store, env)
     raise refusal(
         "source-missing",
         f"the source {without_secrets(typed)} does not exist",
-        "give a project's directory, an archive's path or address, or a git URL with an optional @REF",
+        "give a directory, an archive's path or address, a git URL with an optional @REF, or pypi:NAME==VERSION",
     )

@@ -59,8 +59,8 @@ def open_to_owner(root: Path) -> None:
                 path.chmod(path.stat().st_mode | 0o700)
 
 
-def checksum(file: str | Path) -> str:
-    digest = hashlib.sha256()
+def checksum(file: str | Path, algorithm: str = "sha256") -> str:
+    digest = hashlib.new(algorithm)
     with open(file, "rb") as stream:
         while chunk := stream.read(1024 * 1024):
             digest.update(chunk)

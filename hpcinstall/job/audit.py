@@ -6,11 +6,12 @@ import os
 import re
 import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hpcinstall.files import is_within, read_text
 from hpcinstall.findings import Finding
+from hpcinstall.job.cmake_trace import Search
 from hpcinstall.quoting import for_cmake
 from hpcinstall.source.model import cmake_truth
 
@@ -39,19 +40,56 @@ class _Stray:
     better_value: str | None  # of the whole variable
 
 
-def audit(build: Path, expected: Expectations, may_retry: bool) -> list[Finding] | None:
+def audit(
+    build: Path, expected: Expectations, may_retry: bool, searches: Sequence[Search] = (), has_failed: bool = False
+) -> list[Finding] | None:
     """None if results were preset, and CMake is to be run again."""
     cache = dict(_CACHE_ENTRY.findall(read_text(build / "CMakeCache.txt")))
     open_to_us = {name: value for name, value in cache.items() if name not in expected.given}
     strays = [*_stray_libraries(open_to_us, expected), *_stray_headers(open_to_us, expected)]
-    presets = {stray.variable: stray.better_value for stray in strays if stray.better_value}
+    switched_off = list(_switched_off(build, cache, expected))
+    misses = _misses(searches, open_to_us, expected, is_in_trouble=has_failed or bool(switched_off))
+    presets = {**dict(misses), **{stray.variable: stray.better_value for stray in strays if stray.better_value}}
     if presets and may_retry:
         _preset(build / _PRESETS, presets)
         return None
+    if has_failed:  # the log has the cause
+        return []
     # A project may look for many a library and link one.
     rules = "".join(map(read_text, _build_rules(build))) if strays else ""
     used = {stray.found: stray for stray in strays if re.search(rf"{re.escape(stray.found)}(?![\w/.-])", rules)}
-    return [*map(_wrong_library, used.values()), *_switched_off(build, cache, expected)]
+    return [*map(_wrong_library, used.values()), *switched_off]
+
+
+def audit_nested(builds: Path, expected: Expectations) -> list[Finding]:
+    """Those that the build itself configured, which is too late to preset anything. Their switches are their own."""
+    folders = [Path(line) for line in dict.fromkeys(read_text(builds).splitlines())]
+    expected = replace(expected, switches={})
+    return list(dict.fromkeys(f for folder in folders for f in audit(folder, expected, may_retry=False) or ()))
+
+
+def _misses(
+    searches: Sequence[Search], cache: Mapping[str, str], expected: Expectations, is_in_trouble: bool
+) -> Iterator[tuple[str, str]]:
+    """The searches that found nothing, each with the planned file that it was for."""
+    results = {os.path.dirname(cache.get(search.variable, "")) for search in searches if search.is_for_library}
+    for search in searches:
+        if not cache.get(search.variable, "").endswith("NOTFOUND"):
+            continue
+        for name in search.names:
+            if not search.is_for_library:
+                folder = expected.headers.get(name)
+                found = folder and (f"{folder}/{name}" if search.command == "find_file" else folder)
+            else:
+                file = name if _LIBRARY.fullmatch(name) else f"lib{name}.so"
+                folders = expected.libraries.get(_LIBRARY.sub(r"\1", file), "")
+                # Where all is well and another search has found it, this one asked for some other vendor's copy.
+                is_served = not is_in_trouble and not results.isdisjoint([*folders.split(":"), expected.links_dir])
+                found = _planned_copy(file, folders, expected) if folders and not is_served else None
+                found = found or (search.versioned_file(name) if is_in_trouble else None)
+            if found:
+                yield search.variable, found
+                break
 
 
 def _stray_libraries(cache: Mapping[str, str], expected: Expectations) -> Iterator[_Stray]:
@@ -98,7 +136,7 @@ def _preset(file: Path, presets: Mapping[str, str]) -> None:
     """Both in the cache and as a plain variable, which outlives a project's unset(... CACHE)."""
     with file.open("a", encoding="utf-8", errors="surrogateescape") as stream:
         for variable, value in presets.items():
-            print(f"CMake found another copy than the planned one; {variable} is now {value}", file=sys.stderr)
+            print(f"CMake found another copy than the planned one, or none; {variable} is now {value}", file=sys.stderr)
             quoted = for_cmake(value)
             stream.write(f'set({variable} {quoted} CACHE STRING "Set by hpcinstall" FORCE)\nset({variable} {quoted})\n')
 

@@ -1,7 +1,7 @@
 """The command line of steps.pyz, which job.sbatch calls.
 
 Standard output is for the script, in lines of "KEY VALUE". Standard error is the job's log.
-It uses argparse, since a node has no click. The steps that need pyelftools are imported late, for it is slow.
+It uses argparse, since a node has no click. Each step imports what it needs, for pyelftools is slow.
 """
 
 from __future__ import annotations
@@ -10,20 +10,31 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Optional
 
 from hpcinstall.findings import Finding, FindingError, finding_for_os_error, has_error, overruled, worst_first
-from hpcinstall.hardware.fit import ToolkitReach
+
+if TYPE_CHECKING:
+    from hpcinstall.job.audit import Expectations
+
+Arguments = argparse.Namespace
+Step = Callable[[Arguments], Optional[Sequence[Finding]]]
+
+_PARSER = argparse.ArgumentParser(prog="steps.pyz")
+_STEPS = _PARSER.add_subparsers(required=True)
+_FOR_THE_AUDIT = "--ignore --expect --header --switch --own --given --links"
+_FOR_PIP = "--python --pip"
 
 
 def main() -> None:
     if sys.version_info < (3, 9):  # noqa: UP036 - the node's interpreter is not ours to choose
         sys.exit("hpcinstall needs Python 3.9 or newer")
-    arguments = _parser().parse_args()
+    arguments = _PARSER.parse_args()
     try:
-        findings = overruled(_run_step(arguments), getattr(arguments, "ignore", ()))
+        findings = overruled(arguments.step(arguments) or (), getattr(arguments, "ignore", ()))
     except FindingError as error:
         findings = list(error.findings)
     except OSError as error:
@@ -35,86 +46,251 @@ def main() -> None:
         print("succeeded")
 
 
-def _run_step(a: argparse.Namespace) -> Sequence[Finding]:
-    from hpcinstall.job import nested, node, work_dir
+def _step(options: str = "", rest: str | None = None, **positional: Callable[[str], object]) -> Callable[[Step], Step]:
+    """Makes a function the step of its name. Each option may be repeated; `rest` takes the remaining arguments."""
 
-    if a.step == "check-node":
-        return node.check_node(a.node, a.prefix, a.paths)
-    if a.step == "detect-gpu":
-        toolkit = ToolkitReach(a.toolkit, tuple(a.can_build), a.oldest_driver)
-        seen = node.choose_gpu_archs(a.node, a.archs, os.environ, toolkit)
-        print(f"{a.node}: {seen.description or 'no GPU'}; building for {', '.join(seen.archs)}", file=sys.stderr)
-        print("gpu", json.dumps(seen.description))
-        print("gpu_archs", ",".join(seen.archs))
-        return seen.findings
-    if a.step == "audit":
-        from hpcinstall.job.audit import Expectations, audit
+    def register(function: Step) -> Step:
+        parser = _STEPS.add_parser(function.__name__.replace("_", "-"))
+        parser.set_defaults(step=function)
+        for name, kind in positional.items():
+            parser.add_argument(name, type=kind)
+        for option in options.split():
+            parser.add_argument(option, action="append", default=[])
+        if rest:
+            parser.add_argument(rest, nargs="+")
+        return function
 
-        expected = Expectations(_pairs(a.expect), _pairs(a.header), _pairs(a.switch), a.links, a.own, a.given)
-        findings = audit(a.build, expected, may_retry=a.attempt < 3)
-        print("configure_again", findings is None)
-        return findings or ()
-    if a.step == "explain":
-        from hpcinstall.explain.first_error import explain_failure
+    return register
 
-        return [explain_failure(a.stage, a.log, a.offset)]
-    if a.step == "verify":
-        from hpcinstall.verify.staged import verify_staged
 
-        return verify_staged(a.staging, a.prefix, a.archs, _pairs(a.expect))
-    if a.step == "stage-nested":
-        return nested.stage_nested_installs(a.build, a.staging, a.prefix)
-    if a.step == "mend-rpaths":
-        from hpcinstall.job.rpaths import mend_rpaths
-
-        mend_rpaths(a.staging, a.prefix, a.drop)
-    elif a.step == "publish":
-        from hpcinstall.job.publish import publish
-
-        publish(a.staging, a.prefix)
-    elif a.step == "lock":
-        from hpcinstall.job.lock import acquire
-
-        acquire(a.lock, a.node, a.pid)
-    elif a.step == "copy-source":
-        work_dir.copy_source(a.source, a.copy, a.skip)
-    elif a.step == "prepare":
-        work_dir.prepare_build(a.source, a.build, a.prefix, a.toolchain, a.toolchain_copy, a.skip)
-    return ()
+def _listed(text: str) -> list[str]:
+    return [item for item in text.split(",") if item]
 
 
 def _pairs(texts: Sequence[str]) -> dict[str, str]:
     return dict(text.split("=", 1) for text in texts)
 
 
-def _parser() -> argparse.ArgumentParser:
-    def archs(text: str) -> list[str]:
-        return [arch for arch in text.split(",") if arch]
+def _expectations(a: Arguments) -> Expectations:
+    from hpcinstall.job.audit import Expectations
 
-    parser = argparse.ArgumentParser(prog="steps.pyz")
-    steps = parser.add_subparsers(dest="step", required=True)
+    return Expectations(_pairs(a.expect), _pairs(a.header), _pairs(a.switch), "".join(a.links) or None, a.own, a.given)
 
-    def add(name: str, repeated: Sequence[str] = (), **positional: object) -> argparse.ArgumentParser:
-        step = steps.add_parser(name)
-        for argument, kind in positional.items():
-            step.add_argument(argument, type=kind)  # type: ignore[arg-type]
-        for option in repeated:
-            step.add_argument(option, action="append", default=[])
-        return step
 
-    add("check-node", ["--ignore"], node=str, prefix=Path).add_argument("paths", nargs="+")
-    detect = add("detect-gpu", ["--ignore"], node=str, archs=archs)
-    detect.add_argument("--toolkit", default="?")
-    detect.add_argument("--can-build", type=archs, default=[])
-    detect.add_argument("--oldest-driver")
-    add("lock", lock=Path, node=str, pid=int)
-    add("copy-source", ["--skip"], source=Path, copy=Path)
-    add("prepare", ["--skip"], source=Path, build=Path, prefix=Path, toolchain=Path, toolchain_copy=Path)
-    lists = ["--ignore", "--expect", "--header", "--switch", "--own", "--given"]
-    add("audit", lists, build=Path, attempt=int).add_argument("--links")
-    add("explain", stage=str, log=Path, offset=int)
-    add("stage-nested", build=Path, staging=Path, prefix=Path)
-    add("mend-rpaths", ["--drop"], staging=Path, prefix=Path)
-    add("verify", ["--ignore", "--expect"], staging=Path, prefix=Path, archs=archs)
-    add("publish", staging=Path, prefix=Path)
-    return parser
+# ---- The node
+
+
+@_step("--ignore", "paths", node=str, prefix=Path)
+def check_node(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.job import node
+
+    return node.check_node(a.node, a.prefix, a.paths)
+
+
+@_step("--ignore --toolkit --can-build --oldest-driver", node=str, archs=_listed)
+def detect_gpu(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.hardware.fit import ToolkitReach
+    from hpcinstall.job import node
+
+    reach = ToolkitReach("".join(a.toolkit) or "?", tuple(_listed("".join(a.can_build))), "".join(a.oldest_driver))
+    seen = node.choose_gpu_archs(a.node, a.archs, os.environ, reach)
+    print(f"{a.node}: {seen.description or 'no GPU'}; building for {', '.join(seen.archs)}", file=sys.stderr)
+    print("gpu", json.dumps(seen.description))
+    print("gpu_archs", ",".join(seen.archs))
+    return seen.findings
+
+
+@_step(rest="dialects", archs=_listed, for_cmake=Path, system=str)
+def spell_archs(a: Arguments) -> None:
+    from hpcinstall.hardware.dialects import Dialect, spell
+    from hpcinstall.quoting import for_cmake
+
+    lines = []
+    for channel, name, value in spell([Dialect(**json.loads(text)) for text in a.dialects], a.archs):
+        print(f"the project is told {name}={value}", file=sys.stderr)
+        if channel == "cmake":
+            lines.append(f'set({for_cmake(name)} {for_cmake(value)} CACHE STRING "Set by hpcinstall" FORCE)\n')
+        elif channel == "meson":
+            print("argument", f"{'--config-settings=setup-args=' * (a.system == 'pip')}-D{name}={value}")
+        else:
+            print("environment" if channel == "environment" else "argument", f"{name}={value}")
+    a.for_cmake.write_text("".join(lines))
+    # CMake configures again if a file that it has read is newer than its build rules.
+    os.utime(a.for_cmake, (0, 0))
+
+
+@_step(path=Path, node=str, pid=int)
+def lock(a: Arguments) -> None:
+    from hpcinstall.job.lock import acquire
+
+    acquire(a.path, a.node, a.pid)
+
+
+# ---- The work directory
+
+
+@_step("--skip", source=Path, copy=Path)
+def copy_source(a: Arguments) -> None:
+    from hpcinstall.job import work_dir
+
+    work_dir.copy_source(a.source, a.copy, a.skip)
+
+
+@_step("--skip", source=Path, copy=Path, archs=str)
+def copy_to_build_in(a: Arguments) -> None:
+    from hpcinstall.job import work_dir
+
+    print("is_fresh", work_dir.copy_to_build_in(a.source, a.copy, a.archs, a.skip))
+
+
+@_step("--skip", source=Path, build=Path, prefix=Path, toolchain=Path, toolchain_copy=Path)
+def prepare(a: Arguments) -> None:
+    from hpcinstall.job import work_dir
+
+    work_dir.prepare_build(a.source, a.build, a.prefix, a.toolchain, a.toolchain_copy, a.skip)
+
+
+@_step(f"{_FOR_PIP} --sees", folder=Path, wheels=Path)
+def make_build_python(a: Arguments) -> None:
+    from hpcinstall.job import build_python
+
+    build_python.make_build_python(a.folder, a.wheels, build_python.Pip(a.python[0], a.pip), a.sees, os.environ)
+
+
+@_step(f"{_FOR_PIP} --backend --backend-path --at-hand --requires", folder=Path, wheels=Path)
+def finish_build_python(a: Arguments) -> None:
+    from hpcinstall.job import build_python
+
+    pip, backend = build_python.Pip(f"{a.folder}/bin/python", a.pip), build_python.Backend(a.backend[0], a.backend_path)
+    build_python.finish_build_python(pip, a.wheels, backend, a.requires, a.at_hand, os.environ)
+
+
+# ---- The build
+
+
+@_step(_FOR_THE_AUDIT, builds=Path, attempt=int, status=int)
+def audit(a: Arguments) -> Sequence[Finding] | None:
+    """The toolchain file has noted the build directory, unless the project has one of its own."""
+    from hpcinstall.files import read_text
+    from hpcinstall.job.audit import audit
+    from hpcinstall.job.cmake_trace import read_searches
+
+    if not (build := read_text(a.builds).partition("\n")[0]):
+        return None
+    searches = list(read_searches(Path(f"{a.builds}.trace"), os.environ))
+    findings = audit(Path(build), _expectations(a), a.attempt < 3, searches, has_failed=a.status != 0)
+    if findings is None:
+        print("configure_again")
+    return findings
+
+
+@_step(_FOR_THE_AUDIT, builds=Path)
+def audit_nested(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.job.audit import audit_nested
+
+    return audit_nested(a.builds, _expectations(a))
+
+
+@_step("--cmake --package --modules", stage=str, log=Path, offset=int)
+def explain(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.explain.first_error import explain_failure
+    from hpcinstall.job.missing_packages import missing_packages
+
+    def also_lacking() -> Sequence[str]:
+        return missing_packages(a.cmake[0], a.package, a.modules, os.environ) if a.cmake else ()
+
+    return [explain_failure(a.stage, a.log, a.offset, also_lacking)]
+
+
+# ---- Staging and verifying
+
+
+@_step(build=Path, staging=Path, prefix=Path)
+def stage_nested(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.job.nested import stage_nested_installs
+
+    return stage_nested_installs(a.build, a.staging, a.prefix)
+
+
+@_step(top=Path, staging=Path, prefix=Path)
+def stage_what_was_made(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.job import made_files
+
+    return made_files.stage_what_was_made(a.top, a.staging, a.prefix)
+
+
+@_step(staging=Path)
+def forget_staging(a: Arguments) -> None:
+    from hpcinstall.job import made_files
+
+    made_files.forget_staging(a.staging)
+
+
+@_step(folder=Path, staging=Path, prefix=Path)
+def unpack_wheel(a: Arguments) -> None:
+    from hpcinstall.job import wheel
+
+    wheel.unpack_wheel(a.folder, a.staging, a.prefix)
+
+
+@_step("--drop", staging=Path, prefix=Path)
+def mend_rpaths(a: Arguments) -> None:
+    from hpcinstall.job import rpaths
+
+    rpaths.mend_rpaths(a.staging, a.prefix, a.drop)
+
+
+@_step("--ignore --expect --require --look-for --needs", staging=Path, prefix=Path, archs=_listed, system=str)
+def verify(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.verify.staged import ExpectedResult, verify_staged
+
+    expected = ExpectedResult(
+        a.archs, _pairs(a.expect), _pairs(a.require), _pairs(a.look_for), a.system, "code" in a.needs
+    )
+    return verify_staged(a.staging, a.prefix, expected)
+
+
+# ---- Publishing
+
+
+@_step(staging=Path, prefix=Path)
+def publish(a: Arguments) -> None:
+    from hpcinstall.job.publish import publish
+
+    publish(a.staging, a.prefix)
+
+
+@_step(staging=Path, prefix=Path, folder=Path)
+def pack_wheel(a: Arguments) -> None:
+    from hpcinstall.job import wheel
+
+    wheel.pack_wheel(a.staging, a.prefix, a.folder)
+
+
+@_step(_FOR_PIP, folder=Path, needed=Path)
+def install_wheel(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.job import wheel
+    from hpcinstall.job.build_python import Pip
+
+    return wheel.install_wheel(a.folder, a.needed, Pip(a.python[0], a.pip), os.environ)
+
+
+@_step(prefix=Path)
+def clear_prefix(a: Arguments) -> None:
+    from hpcinstall.job import own_prefix
+
+    own_prefix.clear_prefix(a.prefix)
+
+
+@_step(prefix=Path)
+def restore_prefix(a: Arguments) -> None:
+    from hpcinstall.job import own_prefix
+
+    own_prefix.restore_prefix(a.prefix)
+
+
+@_step(prefix=Path)
+def keep_prefix(a: Arguments) -> None:
+    from hpcinstall.job import own_prefix
+
+    own_prefix.keep_prefix(a.prefix)

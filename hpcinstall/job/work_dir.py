@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Collection, Iterator
@@ -12,8 +13,12 @@ from pathlib import Path
 from stat import S_ISDIR
 from typing import NamedTuple
 
-from hpcinstall.files import read_text, write_atomically
+from hpcinstall.files import is_binary_code, is_output_folder, read_text, write_atomically
 from hpcinstall.job.nested import installed_by_nested_builds
+
+_CODE = re.compile(r"\.(c|cc|cpp|cxx|cu|hip|f|f90|md|rst)$", re.IGNORECASE)
+_LEFT_BY_A_BUILD = re.compile(r"(^|/)(config\.(status|cache)|CMakeCache\.txt)$|\.(o|lo|la)$|^build/(lib|temp|bdist)\b")
+LONG_AGO = 400_000_000  # 1982: a zip file cannot hold a date before 1980
 
 
 class Stamp(NamedTuple):
@@ -54,7 +59,7 @@ def prepare_build(
 
 def copy_source(source: Path, copy: Path, skipped: Collection[str]) -> None:
     """Make `copy` follow `source`, at first with its file times. What the build wrote into the copy stays."""
-    record = copy.with_name("source-files.json")
+    record = _record_of(copy)
     before = _read_stamps(record)
     stamps = _stamps(source, skipped, follow_links=False)
     for name in before.keys() - stamps.keys():
@@ -64,13 +69,47 @@ def copy_source(source: Path, copy: Path, skipped: Collection[str]) -> None:
         target = copy / name
         if S_ISDIR(stamp.mode):
             target.mkdir(parents=True, exist_ok=True)
-        elif before.get(name) != stamp or not os.path.lexists(target):
+        elif before.get(name) != stamp or not (os.path.lexists(target) or _LEFT_BY_A_BUILD.search(name)):
             target.parent.mkdir(parents=True, exist_ok=True)
             target.unlink(missing_ok=True)
             _copy_file(source / name, target, source)
             if name in before:  # an edit made during the last build is older than what that build made
                 os.utime(target, follow_symlinks=False)
     write_atomically(record, json.dumps(stamps))
+
+
+def copy_to_build_in(source: Path, copy: Path, archs: str, skipped: Collection[str]) -> bool:
+    """For a build that runs inside its source. Returns whether the copy is new.
+
+    Few such builds notice another GPU, a changed header or a changed setting, so only edited code keeps what was built.
+    """
+    record, target = _record_of(copy), copy.with_name("built-for")
+    before, stamps = _read_stamps(record), _stamps(source, skipped, follow_links=False)
+    changed = (name for name in before if stamps.get(name) != before[name] and not name.startswith(".git/"))
+    is_fresh = not copy.exists() or read_text(target) != archs or not all(map(_CODE.search, changed))
+    if is_fresh:
+        for folder in (copy, *copy.parent.glob("build*")):
+            shutil.rmtree(folder, ignore_errors=True)
+        record.unlink(missing_ok=True)
+    copy_source(source, copy, skipped)
+    for name in stamps if is_fresh else stamps.keys() - before.keys():
+        _discount_earlier_build(copy / name, name)
+    write_atomically(target, archs)
+    return is_fresh
+
+
+def _discount_earlier_build(file: Path, name: str) -> None:
+    """What the user once built in their checkout must not pass for up to date. A prebuilt library stays usable."""
+    if file.is_symlink() or not file.is_file():
+        return
+    if _LEFT_BY_A_BUILD.search(name):
+        file.unlink()
+    elif is_binary_code(file):
+        os.utime(file, (LONG_AGO, LONG_AGO))
+
+
+def _record_of(copy: Path) -> Path:
+    return copy.with_name(f"{copy.name}-files.json")
 
 
 def _copy_file(file: Path, target: Path, source: Path) -> None:
@@ -100,7 +139,7 @@ def _stamps(root: Path, skipped: Collection[str], follow_links: bool) -> dict[st
 def _files(root: Path, skipped: Collection[str]) -> Iterator[Path]:
     """Files, links and empty folders, outside build trees and the skipped folders."""
     for folder, subfolders, names in os.walk(root):
-        if folder != str(root) and (folder in skipped or "CMakeCache.txt" in names):
+        if folder != str(root) and (folder in skipped or is_output_folder(names)):
             subfolders.clear()
             continue
         paths = [Path(folder, name) for name in names + subfolders]

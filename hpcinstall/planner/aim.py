@@ -71,7 +71,7 @@ def named_gpus(request: JobRequest, partitions: Sequence[Partition]) -> list[Tar
 def _stated_archs(options: Options) -> tuple[str, ...]:
     """From --gpu-arch, or from CMake's own ways to say it."""
     names = ("CMAKE_CUDA_ARCHITECTURES", "CMAKE_HIP_ARCHITECTURES")
-    listed = next(filter(None, [*map(options.defined.get, names), options.environment.get("CUDAARCHS")]), None)
+    listed = next(filter(None, [*map(options.decided.get, names), options.decided.get("CUDAARCHS")]), None)
     if listed and not options.gpu_archs:
         with suppress(ValueError):  # "native" and "all" name none
             return parse_archs(listed.replace("-virtual", ""))

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Optional
 
 from hpcinstall import __version__
-from hpcinstall.components.catalog import catalog
-from hpcinstall.components.layout import is_system_dir, library_stem
-from hpcinstall.components.model import BuildTools, Component
+from hpcinstall.components.model import BuildTools
 from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding, overruled, refusal, worst_first
 from hpcinstall.hardware.gpu import Gpu
@@ -20,29 +18,20 @@ from hpcinstall.planner.carried import before_modules, carried
 from hpcinstall.planner.checks import check_build
 from hpcinstall.planner.checks.gpus import toolkit_reach
 from hpcinstall.planner.checks.limits import check_limits
+from hpcinstall.planner.checks.python import check_python_environment
 from hpcinstall.planner.checks.shell import check_exported_archs
 from hpcinstall.planner.checks.source import check_can_be_planned
 from hpcinstall.planner.checks.text import check_text
+from hpcinstall.planner.drivers import choose_driver, cmake_build, pip_build
 from hpcinstall.planner.environment import build_environment
+from hpcinstall.planner.expectations import expected_headers, expected_libraries, expected_traces
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.locations import cache_dir, data_dir, digest, state_dir
-from hpcinstall.planner.plan import FORMAT, CMakeBuild, Plan
+from hpcinstall.planner.plan import FORMAT, Plan
 from hpcinstall.planner.resources import default_partition, detection_warnings, job_request, named_partitions
-from hpcinstall.planner.table import variable_table
 from hpcinstall.site.model import Site
 from hpcinstall.slurm.model import JobRequest, Partition
-from hpcinstall.source.model import Source
-
-_CMAKE_WITH_CUDA_ARCHITECTURES = (3, 18)
-_USUAL_DEFINES = {
-    "CMAKE_BUILD_TYPE": "Release",
-    # <Package>_ROOT counts, in either case, also in a project that declares an old CMake.
-    # The toolchain file is read too late for these.
-    "CMAKE_POLICY_DEFAULT_CMP0074": "NEW",
-    "CMAKE_POLICY_DEFAULT_CMP0144": "NEW",
-}
-# The job script passes these itself.
-_HANDLED_DEFINES = ("CMAKE_INSTALL_PREFIX", "CMAKE_TOOLCHAIN_FILE")
+from hpcinstall.source.model import Download, Source
 
 
 @dataclass(frozen=True)
@@ -58,23 +47,26 @@ class Facts:
     umask: int
     cpus: int  # that this process may use
     local_gpus: Sequence[Gpu] = ()  # for a build in place
+    downloads: Mapping[str, str] = field(default_factory=dict)  # FetchContent's, once they are fetched
 
 
 def make_plan(facts: Facts, options: Options) -> Plan:
     source, env = facts.source, facts.survey.env
-    named = named_partitions(options.job.partition, facts.partitions) if facts.partitions is not None else []
-    build = decide(facts.survey, options, source, take_aim(facts.survey, options, named))
+    build, named = _decide(facts, options)
     survey, choice, enabled = build.survey, build.choice, build.enabled
     components = survey.stack.components
     job, targets, job_findings = _job(facts, build, named)
 
-    environment = build_environment(build)
+    prefix = options.prefix or os.path.join(data_dir(env), "software", source.name, source.version or "unversioned")
+    pip = pip_build(build, source, facts.tools)
+    prefix = pip.site_packages if pip else prefix
+    environment = build_environment(build, prefix)
     from_shell = carried(survey, options, source.reads_environment)
     from_shell = {name: value for name, value in from_shell.items() if name not in environment.variables}
-    prefix = options.prefix or os.path.join(data_dir(env), "software", source.name, source.version or "unversioned")
-    cmake = _cmake_build(facts, options, build.defines, build.toolkit == "cuda")
+    driver = choose_driver(build, source, environment, facts.tools, facts.downloads)
+    cmake = cmake_build(build, source, environment, facts.tools)
     # A stale CMake cache silently wins, so any change of these gets a work directory of its own.
-    configuration = digest(cmake, prefix, survey.modules.names, components, environment, from_shell)
+    configuration = digest(driver, cmake, prefix, survey.modules.names, components, environment, from_shell)
     # A library that is merely at hand binds no build: the project may have found another, or none.
     binding = {name: found for name, found in build.offered.items() if name in enabled or found.requested}
 
@@ -96,14 +88,16 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         carried=from_shell,
         components=components,
         features=choice.features,
-        settings=build.settings,
         environment=environment,
+        driver=driver,
         cmake=cmake,
+        pip=pip,
         gpu_archs=build.gpu_archs,
         toolkit=toolkit_reach(build) if build.toolkit == "cuda" else None,
         required_paths=_required_paths(facts, build, environment.links_prefix),
-        expected_libraries=_expected_libraries(binding),
-        expected_headers=_expected_headers(binding),
+        expected_libraries=expected_libraries(binding),
+        expected_headers=expected_headers(binding),
+        expected_traces=expected_traces(build, source),
         until=options.until,
         ignore=options.ignore,
         findings=(),
@@ -111,11 +105,29 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     findings = [
         *check_build(build, environment, facts.tools, targets),
         *check_exported_archs(build),
-        *check_can_be_planned(source),
+        *check_can_be_planned(build, source),
+        *check_python_environment(build),
         *job_findings,
         *check_text(plan),
     ]
     return replace(plan, findings=worst_first(overruled(findings, options.ignore)))
+
+
+def wanted_downloads(facts: Facts, options: Options) -> list[tuple[Download, bool]]:
+    """Those that configuring may reach and the user has not supplied, each with whether it surely does."""
+    build, _ = _decide(facts, options)
+    wanted = []
+    for download in facts.source.downloads:
+        is_reached = build.choice.reaches(download.guards)
+        if is_reached is not False and f"FETCHCONTENT_SOURCE_DIR_{download.name.upper()}" not in options.decided:
+            wanted.append((download, bool(is_reached)))
+    return wanted
+
+
+def _decide(facts: Facts, options: Options) -> tuple[Build, Sequence[Partition]]:
+    """Also the partitions of -p."""
+    named = named_partitions(options.job.partition, facts.partitions) if facts.partitions is not None else []
+    return decide(facts.survey, options, facts.source, take_aim(facts.survey, options, named)), named
 
 
 def _job(
@@ -148,51 +160,13 @@ def _without_slurm(options: Options) -> list[Finding]:
     return [Finding("no-slurm", "note", f"{option} does nothing with --local") for option in for_slurm]
 
 
-def _cmake_build(facts: Facts, options: Options, switches: Mapping[str, str], is_cuda_build: bool) -> CMakeBuild:
-    source, tools = facts.source, facts.tools
-    ours = {name: value for name, value in {**_USUAL_DEFINES, **switches}.items() if name not in options.defined}
-    users = {key: value for key, value in options.defines.items() if key.partition(":")[0] not in _HANDLED_DEFINES}
-    generator = "Ninja" if tools.ninja and not (source.needs_make and tools.make) else "Unix Makefiles"
-    ignores_archs = source.chooses_gpu_archs or tools.cmake_version < _CMAKE_WITH_CUDA_ARCHITECTURES
-    return CMakeBuild(
-        program=tools.cmake or "cmake",
-        version=tools.cmake_version,
-        generator=options.environment.get("CMAKE_GENERATOR") or generator,
-        source_dir=source.root,
-        subdir=source.subdir,
-        from_copy=source.writes_into_itself and not source.reaches_outside,
-        defines={**ours, **users},
-        given=tuple(options.defined),
-        force_gpu_archs=is_cuda_build and ignores_archs,
-    )
-
-
 def _required_paths(facts: Facts, build: Build, links_prefix: str | None) -> tuple[str, ...]:
     """What must be on the node. Without a loaded library there, a build would take the system's in silence."""
     source = facts.source
-    paths = [os.path.normpath(f"{source.root}/{source.subdir}/CMakeLists.txt"), facts.tools.cmake, links_prefix]
+    top = os.path.normpath(f"{source.root}/{source.subdir}/{'CMakeLists.txt' * (source.build_system == 'cmake')}")
+    paths = [top, facts.tools.cmake if source.cmake_tops else None, links_prefix, *facts.downloads.values()]
+    paths += [build.survey.python.program] if build.survey.python else []
     for name, found in build.offered.items():
         if name in build.enabled or name in source.languages:
             paths += [*found.libraries, *found.include_dirs, *(found.programs.get(p) for p in ("nvcc", "compiler"))]
     return tuple(dict.fromkeys(filter(None, paths)))
-
-
-def _expected_libraries(components: Mapping[str, Component]) -> dict[str, str]:
-    expected = {}
-    for name, found in components.items():
-        folders = [folder for folder in found.library_dirs if not is_system_dir(folder)]
-        if folders and found.origin != "system" and name in catalog():
-            expected.update(dict.fromkeys(variable_table().library_names.get(name, ()), ":".join(folders)))
-            # A layer above or below it may come from anywhere.
-            expected.update({library_stem(library): os.path.dirname(library) for library in found.libraries})
-    return expected
-
-
-def _expected_headers(components: Mapping[str, Component]) -> dict[str, str]:
-    """Only where the catalog has one name for it, so that the file is sure to be there."""
-    expected = {}
-    for name, found in components.items():
-        headers = {flavour.header for flavour in catalog()[name].flavours} if name in catalog() else set()
-        if len(headers) == 1 and (header := headers.pop()) and found.origin != "system":
-            expected[header] = found.include_dirs[0]
-    return expected

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Optional
@@ -14,7 +13,7 @@ from hpcinstall.planner.blas import choose_blas
 from hpcinstall.planner.features import FeatureChoice, choose_features
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.plan import TOOLKITS
-from hpcinstall.source.model import Demand, DemandKind, Setting, Source
+from hpcinstall.source.model import Demand, DemandKind, Source
 
 
 @dataclass(frozen=True)
@@ -59,21 +58,6 @@ class Build:
     def enabled(self) -> set[str]:
         return {name for name, feature in self.choice.features.items() if feature.enabled}
 
-    @cached_property
-    def settings(self) -> tuple[Setting, ...]:
-        """Those of the project that go with a feature that is on, with their values filled in."""
-        settings = []
-        for setting in self.source.settings if self.source else ():
-            found = self.offered.get(setting.component)
-            if found and setting.component in self.enabled and setting.variable not in self.options.defined:
-                with suppress(KeyError):  # this installation has no such trait
-                    settings.append(replace(setting, value=setting.value.format_map(found.traits)))
-        return tuple(settings)
-
-    @property
-    def defines(self) -> dict[str, str]:
-        return {**self.choice.defines, **{setting.variable: setting.value for setting in self.settings}}
-
     @property
     def toolkit(self) -> str | None:
         """That of a GPU build."""
@@ -96,7 +80,7 @@ class Build:
 
 
 def decide(survey: Survey, options: Options, source: Source | None, aim: Aim) -> Build:
-    choice = choose_features(source, survey.stack, options, aim) if source else FeatureChoice({}, {}, (), {})
+    choice = choose_features(source, survey, options, aim) if source else FeatureChoice({}, {}, (), {})
     build = Build(survey, options, source, choice, aim)
     stack = survey.stack
     if "lapack" not in stack.components:

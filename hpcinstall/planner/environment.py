@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 
 from hpcinstall.components.catalog import catalog
 from hpcinstall.components.layout import is_system_dir, prefix_of
@@ -13,31 +12,38 @@ from hpcinstall.modules.model import split_path
 from hpcinstall.planner.build import Build
 from hpcinstall.planner.locations import data_dir, digest
 from hpcinstall.planner.plan import BuildEnvironment
+from hpcinstall.planner.settings import fill, filled_settings, needs_no_help
 from hpcinstall.planner.table import ComponentSpellings, Spellings, variable_table
 
 # CMake 4 refuses a project that declares an older version, unless told to read it as this one.
 POLICY_FLOOR = {"CMAKE_POLICY_VERSION_MINIMUM": "3.5"}
 
 
-def build_environment(build: Build) -> BuildEnvironment:
+def build_environment(build: Build, prefix: str | None = None) -> BuildEnvironment:
     survey, components = build.survey, build.offered
     libraries = _libraries_to_put_forward(build)
     links = {f"lib/{name}": file for found in libraries.values() for name, file in found.missing_links.items()}
     has_library_links = bool(links)
     links.update({f"{name}/{path}": to for name, found in libraries.items() for path, to in found.usual_layout.items()})
     links_prefix = f"{data_dir(survey.env)}/links/{digest(links)}" if links else None
-    variables, cmake_variables = _variables(build, libraries, links_prefix)
+    facts = {name: _facts(build, name, links_prefix if name in libraries else None) for name in components}
+    variables, cmake_variables = _variables(build, facts)
+    # Where every build gets a variable anyway, that value stands.
+    settings = [
+        s for s in filled_settings(build, facts, prefix) if s.channel != "environment" or s.variable not in variables
+    ]
+    variables.update({setting.variable: setting.value for setting in settings if setting.channel == "environment"})
 
     own_dirs = _not_system(folder for found in libraries.values() for folder in found.library_dirs)
     linked = [links_prefix] if links_prefix and has_library_links else []
     link_dirs = own_dirs + [f"{prefix}/lib" for prefix in linked]
     # The compiler's runtime comes first: a library's folder may hold an older libstdc++.
     runtimes = [folder for name, found in components.items() if name not in catalog() for folder in found.library_dirs]
-    rpath = _not_system([*runtimes, *own_dirs, *survey.stack.runtime_dirs])
+    torch = [survey.stack.torch.root] if survey.stack.torch and uses_pythons_torch(build) else []
+    rpath = _not_system([*runtimes, *own_dirs, *survey.stack.runtime_dirs, *(f"{root}/lib" for root in torch)])
 
     # A library may lie in two prefixes, as CUDA does with the HPC SDK's math_libs.
     roots = [root for found in libraries.values() for root in (found.root, *map(prefix_of, found.library_dirs))]
-    torch = [survey.stack.torch.root] if survey.stack.torch and uses_pythons_torch(build) else []
     additions = {
         "PATH": [
             os.path.dirname(program) for found in libraries.values() for program in [*found.programs.values()][:1]
@@ -45,6 +51,7 @@ def build_environment(build: Build) -> BuildEnvironment:
         "CMAKE_PREFIX_PATH": [*roots, *linked, *survey.stack.module_prefixes, *torch],
         "CPATH": [folder for found in libraries.values() for folder in found.include_dirs],
         "LIBRARY_PATH": link_dirs + [folder for found in libraries.values() for folder in found.stub_dirs],
+        "PKG_CONFIG_PATH": [f"{folder}/pkgconfig" for folder in link_dirs],
         "LD_RUN_PATH": rpath,  # for a link that CMake does not drive
     }
     for name, folders in additions.items():
@@ -61,6 +68,7 @@ def build_environment(build: Build) -> BuildEnvironment:
         rpath=tuple(rpath),
         links_prefix=links_prefix,
         links=links,
+        settings=tuple(settings),
     )
 
 
@@ -100,19 +108,14 @@ def _libraries_to_put_forward(build: Build) -> dict[str, Component]:
     return {**set_up, **{n: found for n, found in libraries.items() if n not in set_up and is_needed(n, found)}}
 
 
-def _variables(
-    build: Build, forward: Collection[str], links_prefix: str | None
-) -> tuple[dict[str, str], dict[str, str]]:
+def _variables(build: Build, facts: Mapping[str, Mapping[str, str]]) -> tuple[dict[str, str], dict[str, str]]:
     """Those of the environment, and CMake's. What the user gave wins in both, as either may beat the other."""
     environment: dict[str, str] = {}
     cmake: dict[str, str] = {}
     for name, found in build.offered.items():
-        facts = _facts(found)
-        facts["usual_root"] = f"{links_prefix}/{name}" if found.usual_layout and name in forward else found.root
-        facts["gpu_archs"] = ";".join(build.gpu_archs) if name == build.toolkit else ""
         for spellings in _spellings(name, found):
-            environment.update(_fill({**spellings.both, **spellings.environment}, facts))
-            cmake.update(_fill({**spellings.both, **spellings.cmake}, facts))
+            environment.update(_fill({**spellings.both, **spellings.environment}, facts[name]))
+            cmake.update(_fill({**spellings.both, **spellings.cmake}, facts[name]))
     if "cuda" in build.offered and (host := build.survey.stack.cuda_host):
         environment["CUDAHOSTCXX"] = host.programs["compiler"]
     given = build.options.given
@@ -123,30 +126,31 @@ def _variables(
 
 
 def _spellings(name: str, found: Component) -> Iterator[Spellings]:
-    if not (found.origin == "system" and name in catalog() and catalog()[name].system_needs_no_help):
+    if not needs_no_help(name, found):
         general = variable_table().components.get(name) or ComponentSpellings(both={f"{name.upper()}_ROOT": "{root}"})
         yield from (general, general.vendors.get(found.vendor or "", Spellings()))
 
 
-def _facts(found: Component) -> dict[str, str]:
-    return {
+def _facts(build: Build, name: str, links_prefix: str | None) -> dict[str, str]:
+    found = build.offered[name]
+    facts = {
         "root": found.root,
+        "usual_root": f"{links_prefix}/{name}" if found.usual_layout and links_prefix else found.root,
+        "gpu_archs": ";".join(build.gpu_archs) if name == build.toolkit else "",
         "include_dir": "".join(found.include_dirs[:1]),
         "library_dir": "".join(found.library_dirs[:1]),
         "command": " ".join(found.programs[part] for part in ("compiler", "arguments") if part in found.programs),
-        **{name: ";".join(libraries) for name, libraries in found.link_lines.items()},
+        "link_flags": " ".join(found.link_lines.get("whole") or found.link_lines.get("lower", ())),
+        **{line: ";".join(libraries) for line, libraries in found.link_lines.items()},
         **found.programs,
         **found.traits,
     }
+    return {key: fact for key, fact in facts.items() if fact}
 
 
 def _fill(templates: Mapping[str, str], facts: Mapping[str, str]) -> dict[str, str]:
-    """Leaves out a variable whose fact this installation lacks, such as an MPI with no Fortran wrapper."""
-    filled = {}
-    for name, template in templates.items():
-        with suppress(KeyError):
-            filled[name] = template.format_map({key: fact for key, fact in facts.items() if fact})
-    return filled
+    values = {name: fill(template, facts) for name, template in templates.items()}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _not_system(folders: Iterable[str]) -> list[str]:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hpcinstall.components.catalog import catalog, not_found_id
-from hpcinstall.components.model import Problem, Search, Stack, Swap
+from hpcinstall.components.model import Problem, Search, Swap
 from hpcinstall.findings import Finding
 from hpcinstall.planner.aim import Aim
-from hpcinstall.planner.inputs import Options
+from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.plan import TOOLKITS, Feature
-from hpcinstall.source.model import Guard, Source, Switch, Use, cmake_truth
+from hpcinstall.source.model import GPU_BUILD, Guard, Source, Switch, Use, cmake_truth
 
 _ON_LINUX = {"UNIX": True, "WIN32": False, "APPLE": False, "MSVC": False, "TRUE": True, "FALSE": False}
 # Unset, unless the user gives them.
@@ -22,7 +22,7 @@ _PLACES_SHOWN = 8
 @dataclass(frozen=True)
 class FeatureChoice:
     features: dict[str, Feature]  # lacks those that the project decides for itself
-    defines: dict[str, str]
+    defines: dict[str, str]  # that keep CMake from finding what is off
     findings: tuple[Finding, ...]
     values: dict[str, bool]  # of the CMake variables that are known
 
@@ -31,8 +31,8 @@ class FeatureChoice:
         return _judge(guards, self.values)
 
 
-def choose_features(source: Source, stack: Stack, options: Options, aim: Aim) -> FeatureChoice:
-    chooser = _Chooser(source, stack, options)
+def choose_features(source: Source, survey: Survey, options: Options, aim: Aim) -> FeatureChoice:
+    chooser = _Chooser(source, survey, options)
     features = chooser.choose(aim)
     return FeatureChoice(
         features, chooser.defines(features), tuple(chooser.findings(features)), chooser.values(features)
@@ -40,12 +40,23 @@ def choose_features(source: Source, stack: Stack, options: Options, aim: Aim) ->
 
 
 class _Chooser:
-    def __init__(self, source: Source, stack: Stack, options: Options) -> None:
+    def __init__(self, source: Source, survey: Survey, options: Options) -> None:
         self._source = source
-        self._components = stack.components
-        self._searches = stack.searches
+        self._components = survey.stack.components
+        self._searches = survey.stack.searches
         self._options = options
-        self._given = {name: cmake_truth(value) for name, value in options.defined.items()}
+        # An export counts only for a switch that is read from the environment, and -e for no CMake option.
+        exported = {**survey.env, **options.decided}
+        not_exported = {
+            n: v for n, v in options.decided.items() if n not in options.environment or n in options.defined
+        }
+        self._given = {name: cmake_truth(value) for name, value in not_exported.items()}
+        self._said = {
+            switch: said[switch.variable]
+            for switch in source.switches
+            if switch.variable in (said := exported if switch.channel in ("environment", "make") else not_exported)
+        }
+        self._given.update({switch.variable: cmake_truth(value) for switch, value in self._said.items()})
 
     def choose(self, aim: Aim) -> dict[str, Feature]:
         features = {name: feature for name in catalog() if (feature := self._users_word(name))}
@@ -80,8 +91,7 @@ class _Chooser:
         defines = {}
         values = self.values(features)
         for name, feature in features.items():
-            defines.update({switch.variable: "ON" if feature.enabled else "OFF" for switch in feature.switches})
-            if not feature.enabled:
+            if not feature.enabled and self._source.cmake_tops:
                 reachable = [use for use in self._uses(name) if _judge(use.guards, values) is not False]
                 # CMake refuses to disable a package that is REQUIRED.
                 packages = {use.package for use in reachable} - {use.package for use in reachable if use.required}
@@ -133,17 +143,24 @@ class _Chooser:
 
     def _users_word(self, name: str) -> Feature | None:
         # A -D on one of several switches says nothing about the others, so they keep their defaults.
-        set_by_user = [switch.variable for switch in self._switches(name) if switch.variable in self._given]
-        turned_on = [variable for variable in set_by_user if self._given[variable]]
+        set_by_user = [switch for switch in self._switches(name) if switch in self._said]
+        turned_on = [switch for switch in set_by_user if switch.means_on(self._said[switch])]
         if name in self._options.without:
             return self._feature(name, False, f"--without {name}")
         if name in self._options.with_:
-            return self._feature(name, True, f"--with {name}")
+            return replace(self._feature(name, True, f"--with {name}"), is_insisted=True)
+        # A switch that serves both makers' GPUs asks for the library of the one that is at hand.
+        rivals = {s.component for s in self._said if s.variable in [on.variable for on in turned_on]} - {name}
+        if rivals and name not in self._components and (name == "rccl" or not rivals.isdisjoint(self._components)):
+            return None
         if turned_on:
-            return Feature(True, f"-D {turned_on[0]} is on")
+            return Feature(True, f"{self._typed(turned_on[0])} is on", is_insisted=True)
         if set_by_user and not self._requirement(name, {}):
-            return Feature(False, f"-D {set_by_user[0]} is off")
+            return Feature(False, f"{self._typed(set_by_user[0])} is off")
         return None
+
+    def _typed(self, switch: Switch) -> str:
+        return f"-D {switch.variable}" if switch.variable in self._options.defined else switch.variable
 
     def _needed(self, features: Mapping[str, Feature]) -> dict[str, Feature]:
         needed = {}
@@ -169,14 +186,21 @@ class _Chooser:
         return next((use for use in self._uses(name) if use.required and _judge(use.guards, values)), None)
 
     def values(self, features: Mapping[str, Feature]) -> dict[str, bool]:
-        ours = {switch.variable: feature.enabled for feature in features.values() for switch in feature.switches}
+        pairs = (
+            (switch, switch.value(feature.enabled)) for feature in features.values() for switch in feature.switches
+        )
+        ours = {switch.variable: cmake_truth(value) for switch, value in pairs if value is not None}
+        ours[GPU_BUILD] = any(name in features and features[name].enabled for name in TOOLKITS)
         return {**_ON_LINUX, **_UNSET, **self._source.option_defaults, **ours, **self._given}
 
     def _off(self, name: str) -> dict[str, Feature]:
         return {name: self._feature(name, False, "")}
 
     def _feature(self, name: str, enabled: bool, reason: str) -> Feature:
-        return Feature(enabled, reason, tuple(s for s in self._switches(name) if s.variable not in self._given))
+        has_older_way = any(switch.is_superseded for switch in self._switches(name) if switch in self._said)
+        return Feature(
+            enabled, reason, tuple(s for s in self._switches(name) if not (s in self._said or has_older_way))
+        )
 
     def _switches(self, name: str) -> list[Switch]:
         return [switch for switch in self._source.switches if switch.component == name]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Optional
 
-from hpcinstall.components.model import Abilities, Stack
+from hpcinstall.components.model import Abilities, Python, Stack
+from hpcinstall.findings import Finding
 from hpcinstall.modules.model import ModuleState
 from hpcinstall.slurm.model import JobRequest
+from hpcinstall.source.model import BuildSystem
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,9 @@ class Options:
     """The command line. Paths are absolute."""
 
     source_subdir: str = "."
+    build_system: Optional[BuildSystem] = None
+    command: Optional[str] = None
+    python: Optional[str] = None
     patches: tuple[str, ...] = ()
     out: Optional[str] = None
     prefix: Optional[str] = None
@@ -41,6 +47,22 @@ class Options:
         """Both the -e and the -D values."""
         return {**self.environment, **self.defined}
 
+    @property
+    def decided(self) -> dict[str, str]:
+        """Those, and what --command itself gives a value. The plan leaves all of them alone."""
+        written = re.findall(
+            r"""(?<![\w-])(?:-D ?)?([A-Za-z_][\w-]*)(?::[A-Z]+)?=["']?([^\s"';&|]*)""", self.command or ""
+        )
+        flags = re.findall(r"(?<!\S)--(with|without|enable|disable)-([\w-]+)(?:=(\S*))?", self.command or "")
+        options = {
+            f"--{'with' if verb.startswith('with') else 'enable'}-{name}": "no"
+            if verb in ("without", "disable")
+            else value or "yes"
+            for verb, name, value in flags
+        }
+        for_configure = {f"--{name}": value for name, value in self.defined.items() if "-" in name}
+        return {**{name: value for name, value in written if value}, **options, **self.given, **for_configure}
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -51,3 +73,6 @@ class Survey:
     stack: Stack
     read_by_modulefiles: frozenset[str] = frozenset()
     abilities: Abilities = field(default_factory=Abilities)
+    python: Optional[Python] = None  # of a pip build
+    python_trouble: Optional[Finding] = None  # why it has none
+    absent_files: frozenset[str] = frozenset()  # of those that would show a prerequisite to be installed

@@ -8,10 +8,11 @@ from typing import Literal, Optional
 from hpcinstall.components.model import Component
 from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding
+from hpcinstall.hardware.dialects import Dialect
 from hpcinstall.hardware.fit import ToolkitReach
 from hpcinstall.modules.model import ModuleSystem
 from hpcinstall.slurm.model import JobRequest
-from hpcinstall.source.model import Setting, Switch
+from hpcinstall.source.model import BuildSystem, Channel, MakeInstall, PythonProject, Setting, Switch
 
 FORMAT = 1
 TOOLKITS = ("cuda", "rocm")
@@ -24,6 +25,7 @@ class Feature:
     enabled: bool
     reason: str
     switches: tuple[Switch, ...] = ()
+    is_insisted: bool = False  # by --with, or by a switch that the user gave
 
 
 @dataclass(frozen=True)
@@ -37,19 +39,60 @@ class BuildEnvironment:
     rpath: tuple[str, ...]
     links_prefix: Optional[str]
     links: dict[str, str]  # by their paths below it
+    settings: tuple[Setting, ...] = ()  # what this tree reads, switches included, with the values filled in
+
+    def values(self, channel: Channel) -> dict[str, str]:
+        return {setting.variable: setting.value for setting in self.settings if setting.channel == channel}
+
+
+@dataclass(frozen=True)
+class Driver:
+    """How the project is built."""
+
+    system: BuildSystem
+    source_dir: str
+    subdir: str
+    from_copy: bool  # the build may write into its source
+    arguments: tuple[str, ...]  # for make, ./configure, `meson setup` or `pip wheel`
+    command: Optional[str]
+    bootstrap: tuple[str, ...]
+    make_install: Optional[MakeInstall]
+    dialects: tuple[Dialect, ...]
+    force_gpu_archs: bool  # the project's variables alone would not bring the target to nvcc
+    downloads: dict[str, str]  # FetchContent's name -> the tree that was fetched for it
 
 
 @dataclass(frozen=True)
 class CMakeBuild:
+    """For every CMake that the build runs, also from pip or a script."""
+
     program: str
     version: tuple[int, ...]
     generator: str
-    source_dir: str
-    subdir: str
-    from_copy: bool  # the project writes into its source
+    tops: tuple[str, ...]  # the projects that were read, relative to the source
     defines: dict[str, str]
     given: tuple[str, ...]  # the names among them that are the user's
-    force_gpu_archs: bool  # CMAKE_CUDA_ARCHITECTURES alone would not reach nvcc
+    required_packages: tuple[str, ...]
+    module_dirs: tuple[str, ...]  # of its find modules, relative to the source
+
+
+@dataclass(frozen=True)
+class PipBuild:
+    program: str
+    site_packages: str
+    import_dirs: tuple[str, ...]
+    pip: tuple[str, ...]
+    project: PythonProject
+    at_hand: tuple[str, ...]  # build requirements that are not fetched
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What shows that a component is in the result."""
+
+    component: str
+    pattern: str  # for the bytes of a program or library
+    is_required: bool  # else the project was only seen to mention it
 
 
 @dataclass(frozen=True)
@@ -71,14 +114,16 @@ class Plan:
     carried: dict[str, str]  # what the build needs from the planning shell
     components: dict[str, Component]
     features: dict[str, Feature]
-    settings: tuple[Setting, ...]
     environment: BuildEnvironment
-    cmake: CMakeBuild
+    driver: Driver
+    cmake: Optional[CMakeBuild]  # None: there is no CMake, and the build needs none
+    pip: Optional[PipBuild]
     gpu_archs: tuple[str, ...]  # empty: the node's
     toolkit: Optional[ToolkitReach]  # of a CUDA build: the job holds the node's GPU against it
     required_paths: tuple[str, ...]
     expected_libraries: dict[str, str]  # NAME of libNAME.so -> the path of directories that it may come from
     expected_headers: dict[str, str]  # a header -> its directory
+    expected_traces: tuple[Trace, ...]
     until: Optional[Literal["configure"]]
     ignore: tuple[str, ...]
     findings: tuple[Finding, ...]
@@ -89,9 +134,10 @@ class Plan:
 
     @property
     def switched_on(self) -> dict[str, list[str]]:
-        """The switches that the plan turns on, by component."""
-        features = {name: feature for name, feature in self.features.items() if feature.enabled and feature.switches}
-        return {name: [switch.variable for switch in feature.switches] for name, feature in features.items()}
+        """The CMake switches that the plan turns on, by component."""
+        enabled = {name: feature.switches for name, feature in self.features.items() if feature.enabled}
+        in_cmake = {name: [s.variable for s in switches if s.channel == "cmake"] for name, switches in enabled.items()}
+        return {name: switches for name, switches in in_cmake.items() if switches}
 
     @property
     def is_cuda_build(self) -> bool:

@@ -33,6 +33,7 @@ class CarryRules:
 class VariableTable:
     components: dict[str, ComponentSpellings]
     library_names: dict[str, tuple[str, ...]]
+    traces: dict[str, str]
     cmake_only: str  # a verbose regular expression
     carry: CarryRules
 

@@ -1,7 +1,7 @@
 # Every spelling under which builds look for a component. `both` is set in the environment and as a CMake
 # variable: neither stands in for the other. In braces: root, usual_root (a folder of links, where the root is laid
-# out oddly), include_dir, library_dir, gpu_archs, one of the component's link lines as a CMake list, or one of its
-# programs or traits. A component with no row here gets NAME_ROOT.
+# out oddly), include_dir, library_dir, gpu_archs, link_flags, one of the component's link lines as a CMake list, or
+# one of its programs or traits. A component with no row here gets NAME_ROOT.
 components:
   cuda:
     both:
@@ -87,6 +87,18 @@ library_names:
   lapack: [blas, lapack, openblas, flexiblas, mkl_rt]
   mpi: [mpi, mpich]
 
+# A result that has a component holds one of these: a symbol, or the name of a library that it loads or opens.
+traces:
+  cuda: 'libcu(dart|da|blas|fft|rand|solver|sparse|dnn)\w*\.so|libnvrtc|libnccl|\x00(__)?cuda[A-Z]\w+[\x00@]|\.nv_fatbin|c10_cuda'
+  cudnn: 'libcudnn\w*\.so|cudnn(Create|GetVersion|Backend)\w*[\x00@]'
+  nccl: 'libnccl\.so|nccl(CommInit|AllReduce|GetVersion|GetUniqueId|GetErrorString)\w*[\x00@]'
+  rccl: 'librccl\.so|nccl(CommInit|AllReduce|GetVersion|GetUniqueId)\w*[\x00@]'
+  lapack: 'lib\w*(blas|lapack|mkl|blis|flame|sci|armpl|nvpl|essl)[\w-]*\.so|cblas_\w+[\x00@]|LAPACKE_|[\x00_][sdcz](ge|po|sy|he|tr|axpy|dot|nrm|scal|copy|gb|or|un|la)\w{0,4}_(64_)?[\x00@]'
+  mpi: 'libmpi\w*\.so|(MPI_(Init|Comm_|Allreduce|Get_)|mpi_(init|comm_))\w*[\x00@]'
+  hdf5: 'libhdf5\w*\.so|H5[A-Z]?(open|create|check_version)\w*[\x00@]|h5open_f'
+  fftw: 'libfftw3\w*\.so|fftw[fl]?_(plan|execute|malloc)\w*[\x00@]'
+  rocm: 'libamdhip64|lib(roc|hip)\w+\.so|\.hip_fatbin|\x00(__)?hip[A-Z]\w+[\x00@]'
+
 # CMake sets these, or takes them with -D, and never reads them from the environment.
 cmake_only: >-
   (CUDA|CUDAToolkit|CUDNN|NCCL|RCCL|BLAS|LAPACK|HDF5|FFTW3?|MPI)_(\w+_)?(LIBRARY|LIBRARIES|INCLUDE_DIRS|FOUND)
@@ -96,7 +108,7 @@ cmake_only: >-
 # A job starts from an empty environment. These regular expressions say what it gets from the planning shell,
 # besides the search paths and the variables that the project or a loaded modulefile reads.
 carry:
-  always: '(C|CXX|CPP|F|FC|LD|CUDA)FLAGS|NVCC_\w+|CUDAHOSTCXX|CRAY(PE)?_\w+|MPICH_GPU_\w+|HIP_PLATFORM|(OMPI|MPICH|I_MPI)_(CC|CXX|FC|F77|F90)|\w+_LICENSE_FILE|PYTHONPATH|VIRTUAL_ENV|SSL_CERT_FILE|(?i:https?|no)_(?i:proxy)'
+  always: '(C|CXX|CPP|F|FC|LD|CUDA)FLAGS|NVCC_\w+|CUDAHOSTCXX|CRAY(PE)?_\w+|MPICH_GPU_\w+|HIP_PLATFORM|(OMPI|MPICH|I_MPI)_(CC|CXX|FC|F77|F90)|\w+_LICENSE_FILE|PYTHONPATH|VIRTUAL_ENV|CMAKE_ARGS|PIP_(\w*INDEX\w*|FIND_LINKS|CERT|CONFIG_FILE|TRUSTED_HOST)|SSL_CERT_FILE|(?i:https?|no)_(?i:proxy)'
   if_a_path: '\w+_(DIR|HOME|PREFIX|PATH)|\w+ROOT'
   never: '_.*|(SLURM|SBATCH|XDG|SSH|BASH|LMOD|VSCODE)_\w+|MODULE\w+|LOADEDMODULES|\w+_VISIBLE_DEVICES|(OLD)?PWD|HOST(NAME)?|TMPDIR|DESTDIR|LD_PRELOAD|E?UID|PPID|IFS|SHELLOPTS'
   secret_name: '(?i).*(TOKEN|SECRET|PASSW|CREDENTIAL|_KEY|APIKEY|AUTH).*'

@@ -50,13 +50,17 @@ class PlanDirectory:
         """Written by `submit`, so that a job which never starts is not forgotten."""
         return self.path / "submission.json"
 
-    def write(self, plan: Plan) -> None:
-        """Write all of it or, on an error, none."""
+    @property
+    def wheels(self) -> Path:
+        """What a pip build needs, in the folders build and run."""
+        return self.path / "wheels"
+
+    def write(self, plan: Plan, wheels: Path | None = None) -> None:
+        """Write all of it or, on an error, none. The folder `wheels` is moved in."""
         document = make_converter().unstructure(plan)
-        switches = [switch for switches in plan.switched_on.values() for switch in switches]
         files: dict[str, str | bytes] = {
             "steps.pyz": steps_archive(),
-            "toolchain.cmake": toolchain_file(plan.environment, staged=True, switches=switches),
+            "toolchain.cmake": toolchain_file(plan.environment, plan),
             self.script.name: job_script(plan),
             self.plan_file.name: yaml.safe_dump(document, sort_keys=False, width=1000),
         }
@@ -67,8 +71,11 @@ class PlanDirectory:
             draft.mkdir(parents=True)
             for name, content in files.items():
                 write_atomically(draft / name, content, 0o777 if name == self.script.name else 0o666)
+            if wheels:
+                shutil.move(wheels, draft / self.wheels.name)
             with self.last_run_set_aside():
-                for name in files:
+                shutil.rmtree(self.wheels, ignore_errors=True)
+                for name in os.listdir(draft):
                     (draft / name).replace(self.path / name)
         except BaseException:
             shutil.rmtree(draft if was_there else self.path, ignore_errors=True)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from functools import cache
 
 import jinja2
@@ -14,18 +16,15 @@ from hpcinstall.shipped_files import TEMPLATES
 
 
 def job_script(plan: Plan) -> str:
-    return _templates().get_template("job.sbatch.j2").render(plan=plan, cmake=plan.cmake, search_paths=SEARCH_PATHS)
+    return _templates().get_template("job.sbatch.j2").render(plan=plan, driver=plan.driver, search_paths=SEARCH_PATHS)
 
 
 def toolchain_file(
-    environment: BuildEnvironment, staged: bool, forced: Mapping[str, str] | None = None, switches: Sequence[str] = ()
+    environment: BuildEnvironment, plan: Plan | None = None, forced: Mapping[str, str] | None = None
 ) -> str:
-    """`staged`: a job installs the result, and then mends its RPATHs. `forced`: values that stand in for -D.
-
-    `switches` are reported to the job's audit.
-    """
+    """With no plan it is for a build by hand, which nothing audits or mends; `forced` then stands in for -D."""
     template = _templates().get_template("toolchain.cmake.j2")
-    return template.render(environment=environment, staged=staged, forced=forced or {}, switches=switches)
+    return template.render(environment=environment, plan=plan, forced=forced or {})
 
 
 def shell_exports(variables: Mapping[str, str], modules_to_load: Sequence[str]) -> str:
@@ -50,6 +49,7 @@ def _templates() -> jinja2.Environment:
         cmake=quoting.for_cmake,
         sbatch=quoting.for_sbatch,
         sbatch_file=quoting.for_sbatch_file,
+        dialect=lambda dialect: json.dumps(asdict(dialect)),
         json_in_bash=quoting.for_json_in_bash,
     )
     return templates

@@ -6,47 +6,44 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hpcinstall.source.cmake_walk import Command
-from hpcinstall.source.model import Setting, Switch, Use
-from hpcinstall.source.vocabulary import Signs, vocabulary
+from hpcinstall.source.model import Switch, Use
+from hpcinstall.source.vocabulary import Signs, is_in, vocabulary
 
 _NAMING_FILES = ("find_library", "find_path", "find_file", "target_link_libraries", "link_libraries")
 _ASKING_PKG_CONFIG = ("pkg_check_modules", "pkg_search_module")
 
 
 def is_side_file(command: Command) -> bool:
-    return _is_in(command.file, (*vocabulary().vendored_folders, *vocabulary().test_folders))
+    return vocabulary().is_side(command.file)
 
 
 def find_uses(commands: Sequence[Command]) -> Iterator[Use]:
+    # A name on a link line may be a target that the project makes, or that a package brings.
+    targets = {c.arguments[0].lower() for c in commands if c.arguments and c.name.endswith(("_library", "_package"))}
     for command in commands:
         for component, signs in vocabulary().components.items():
             required = _is_required(command, signs)
             if required is not None:
                 package = command.arguments[0] if command.name == "find_package" else None
-                yield Use(component, command.location, required and not is_side_file(command), command.guards, package)
+                is_own = not is_side_file(command)
+                required = is_own and (required or _links_by_name(command, signs, targets))
+                yield Use(component, command.location, required, command.guards, package, is_firm=is_own)
+
+
+def _links_by_name(command: Command, signs: Signs, targets: Collection[str]) -> bool:
+    names = (name.removeprefix("-l") for name in command.arguments[1:] if name not in targets)
+    return command.name.endswith("link_libraries") and not set(names).isdisjoint(signs.files)
 
 
 def find_switches(options: Mapping[str, Command], uses: Sequence[Use]) -> Iterator[Switch]:
     words = vocabulary()
     own = {name: command.location for name, command in options.items() if not is_side_file(command)}
-    vendored = {name: c.location for name, c in options.items() if not _is_in(c.file, words.test_folders)}
+    vendored = {name: c.location for name, c in options.items() if not is_in(c.file, words.test_folders)}
     for component in words.components:
         its_uses = [use for use in uses if use.component == component]
-        switches = _switches(component, own, options.keys(), its_uses)
-        is_only_vendored = its_uses and all(_is_in(use.location, words.vendored_folders) for use in its_uses)
+        switches = _switches(component, own, options.keys(), [use for use in its_uses if use.is_firm])
+        is_only_vendored = its_uses and all(is_in(use.location, words.vendored_folders) for use in its_uses)
         yield from switches or (_switches(component, vendored, options.keys(), its_uses) if is_only_vendored else ())
-
-
-def find_settings(commands: Sequence[Command]) -> Iterator[Setting]:
-    declaring = (c for c in commands if c.arguments and (c.name.endswith("option") or "CACHE" in c.arguments))
-    places = {command.arguments[0]: command.location for command in reversed(list(declaring))}
-    for variable, rule in vocabulary().settings.items():
-        if variable in places:
-            yield Setting(rule.component, variable, rule.value, places[variable])
-
-
-def _is_in(file: str, folders: Sequence[str]) -> bool:
-    return not set(file.lower().split("/")[:-1]).isdisjoint(folders)
 
 
 def _switches(

@@ -139,6 +139,8 @@ def _other_demands(command: Command) -> Iterator[tuple[DemandKind, str, bool]]:
         yield "package", first.lower(), required
         if first.lower() == "torch":
             yield "torch", "package", required
+        elif first.lower() == "pytorch":  # by a module of the project's own, which asks Python
+            yield "torch", "import", required
         elif first in ("CUDA", "CUDAToolkit") and numbers(second):
             yield "cuda_version", second.partition("...")[0], required
     elif name in ("target_link_libraries", "link_libraries"):

@@ -6,34 +6,59 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from hpcinstall.files import is_output_folder, read_text
+from hpcinstall.source.vocabulary import vocabulary
 
 _COMPILED = re.compile(r"\.(c|cc|cpp|cxx|cu|hip|f|f90)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Listing:
-    cmake_files: Sequence[str]
+    root: str
+    files: Sequence[str]  # absolute paths, a folder's own before those below it
     submodules: Sequence[str]  # absolute paths, from every .gitmodules
-    compiled_files: int
+
+    @cached_property
+    def cmake_files(self) -> list[str]:
+        return [file for file in self.files if file.endswith(("/CMakeLists.txt", ".cmake"))]
+
+    @cached_property
+    def compiled_files(self) -> int:
+        return sum(map(bool, map(_COMPILED.search, self.files)))
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for file in self.files:
+            paths.setdefault(os.path.basename(file), []).append(file)
+        return paths
+
+    def relative(self, file: str) -> str:
+        return file[len(self.root) :].lstrip("/") if file.startswith(f"{self.root}/") else file
+
+    def own(self, pattern: str, top: str) -> list[str]:
+        """The files below `top` whose names fit, without those of tests and vendored projects."""
+        fits = re.compile(pattern).fullmatch
+        named = (file for name, files in self.by_name.items() if fits(name) for file in files)
+        below = (file for file in named if file.startswith(f"{top}/"))
+        return sorted((f for f in below if not vocabulary().is_side(f[len(top) + 1 :])), key=lambda f: f.count("/"))
 
 
 def list_tree(root: str) -> Listing:
-    cmake_files: list[str] = []
+    files: list[str] = []
     submodules: list[str] = []
-    compiled = 0
     for folder, subfolders, names in os.walk(root):
         if folder != root and is_output_folder(names):
             subfolders.clear()
             continue
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        cmake_files += (f"{folder}/{n}" for n in sorted(names) if n == "CMakeLists.txt" or n.endswith(".cmake"))
-        compiled += sum(map(bool, map(_COMPILED.search, names)))
+        files += (f"{folder}/{name}" for name in sorted(names))
         if ".gitmodules" in names:
             paths = re.findall(r'^\s*path\s*=\s*"?(.+?)"?\s*$', read_text(f"{folder}/.gitmodules"), re.MULTILINE)
             submodules += (os.path.normpath(f"{folder}/{path}") for path in paths)
-    return Listing(cmake_files, submodules, compiled)
+    return Listing(root, files, submodules)
 
 
 def is_empty(folder: str) -> bool:

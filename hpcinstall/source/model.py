@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Literal, Optional
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Optional
+
+from hpcinstall.hardware.dialects import Dialect
+
+BuildSystem = Literal["cmake", "pip", "make", "autotools", "meson", "command"]
+# How a value reaches the build: by -D, as an export, as make's argument, as an option of ./configure or of Meson.
+Channel = Literal["cmake", "environment", "make", "configure", "meson"]
+GPU_BUILD = "<a GPU build>"  # stands for a variable in a Guard
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Use:
     required: bool  # configuring fails without it, if this place is reached
     guards: tuple[Guard, ...] = ()
     package: Optional[str] = None  # as given to find_package
+    is_firm: bool = True  # False where it may be a mere mention, or concern only tests or a vendored project
 
 
 @dataclass(frozen=True)
@@ -30,21 +38,38 @@ class Switch:
     component: str
     variable: str
     location: str
+    channel: Channel = "cmake"
+    on: Optional[str] = "ON"  # None: it is left unset
+    off: Optional[str] = "OFF"
+    is_superseded: bool = False  # the project still reads it, and refuses it beside the newer one
+
+    def value(self, enabled: bool) -> str | None:
+        return None if self.is_superseded else self.on if enabled else self.off
+
+    def means_on(self, value: str) -> bool:
+        """For a value that the user gave."""
+        is_true = cmake_truth(value) and value != "disabled"
+        if self.on is None:  # as in WITHOUT_MPI
+            return not is_true
+        return value == self.on if self.on in ("NCCL", "CUDA", "ROCM") else is_true
 
 
 @dataclass(frozen=True)
 class Setting:
-    """An option that must have some value, if its component is on."""
+    """A variable that must have some value, if the build has its component."""
 
-    component: str
+    component: Optional[str]  # also "torch"; None: in every build
     variable: str
-    value: str
+    value: str  # in braces: a fact of the component, or the prefix
     location: str
+    channel: Channel = "cmake"
+    needs_switch: bool = True  # False for a location: it holds also where the project decides for itself
 
 
 DemandKind = Literal[
     "cxx_standard",  # the value is a year, as 17
     "cuda_standard",
+    "script_standard",  # a -std flag in a script, which may well choose among several
     "cmake",  # the oldest version that will do
     "old_policy",  # CMP0026, set to OLD
     "package",  # of find_package, in lower case
@@ -53,7 +78,10 @@ DemandKind = Literal[
     "gpu_arch",  # one that it builds for, whatever it is told
     "cuda_library",  # cublas
     "blas_integer",  # BLA_SIZEOF_INTEGER
-    "torch",  # "extension" where torch's own CUDAExtension builds it
+    "torch",  # "extension" for torch's own CUDAExtension, "package" for find_package(Torch), else "import"
+    "torch_header",  # THC/THC.h
+    "torch_symbol",  # one that some PyTorch has dropped
+    "program",  # that its build system needs
     "submodule",  # the path of one that is empty
 ]
 
@@ -70,31 +98,94 @@ class Demand:
 
 
 @dataclass(frozen=True)
+class Prerequisite:
+    """A package outside the catalog, without which configuring stops."""
+
+    name: str
+    location: str
+    guards: tuple[Guard, ...]
+    files: tuple[str, ...] = ()  # any of them would do; none: only CMake can tell
+    is_package: bool = True  # of find_package
+
+
+@dataclass(frozen=True)
+class Download:
+    """A FetchContent declaration that can be read without running CMake."""
+
+    name: str
+    url: str
+    location: str
+    guards: tuple[Guard, ...] = ()
+    git_ref: Optional[str] = None  # "" for the default branch; None for an archive
+    checksum: Optional[str] = None  # ALGORITHM=DIGITS
+
+
+@dataclass(frozen=True)
+class PythonProject:
+    backend: str
+    backend_path: tuple[str, ...]
+    build_requires: tuple[str, ...]
+    run_requires: tuple[str, ...]  # as far as they are written down
+    may_compute_requires: bool
+    requires_python: Optional[str]
+    is_native: bool  # its wheel should hold compiled code
+
+
+@dataclass(frozen=True)
+class MakeInstall:
+    """What a Makefile's install target can be told."""
+
+    takes_destdir: bool
+    prefix_variables: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Source:
     root: str
-    subdir: str  # of the top CMakeLists.txt; "." for the root
+    subdir: str  # of the top build file; "." for the root
     name: str
     version: Optional[str] = None
-    build_system: Literal["cmake", "python"] = "cmake"
+    build_system: BuildSystem = "cmake"
+    could_be: Optional[BuildSystem] = None  # another way to build it that its user may have meant
+    cmake_tops: tuple[str, ...] = ()  # the CMake projects that the build runs, relative to the root
+    python: Optional[PythonProject] = None
+    make_install: Optional[MakeInstall] = None
+    bootstrap: tuple[str, ...] = ()  # the command that makes ./configure, where there is none yet
     languages: tuple[str, ...] = ()  # those of c, cxx and fortran that it is sure to enable
     uses: tuple[Use, ...] = ()
     switches: tuple[Switch, ...] = ()
     settings: tuple[Setting, ...] = ()
+    unclear_switches: tuple[Switch, ...] = ()
+    dialects: tuple[Dialect, ...] = ()
     demands: tuple[Demand, ...] = ()
+    prerequisites: tuple[Prerequisite, ...] = ()
+    downloads: tuple[Download, ...] = ()
     options: frozenset[str] = frozenset()
     option_defaults: dict[str, bool] = field(default_factory=dict)
     reads_environment: frozenset[str] = frozenset()
     sets_variables: frozenset[str] = frozenset()
-    find_modules: frozenset[str] = frozenset()  # the packages, in lower case, for which it has a FindNAME.cmake
+    find_modules: dict[str, str] = field(default_factory=dict)  # a package in lower case -> its FindNAME.cmake
     compiled_files: int = 0
     is_git_checkout: bool = False
     dropped_by_cmake_4: Optional[str] = None  # where it, or something that it holds, declares a version below 3.5
     writes_into_itself: bool = False
-    below_top: Optional[str] = None  # a folder with a CMakeLists.txt, where the top has none
     reaches_outside: Optional[str] = None  # where it names a file above its root
     chooses_gpu_archs: bool = False  # through FindCUDA or a list of its own, whatever CMake is told
+    needs_one_gpu_arch: bool = False  # nvcc writes PTX or a cubin, or code for one GPU alone, and takes no second
     overrides_nvcc: bool = False  # it tells nvcc to take any host compiler
     needs_make: bool = False
+
+    def plus(self, **more: Any) -> Source:
+        """With what one more reader has learnt. Where only one value fits, the earlier stays."""
+
+        def joined(old: Any, new: Any) -> Any:
+            if isinstance(old, tuple):
+                return (*old, *new)
+            if isinstance(old, frozenset):
+                return old.union(new)
+            return {**new, **old} if isinstance(old, dict) else old or new
+
+        return replace(self, **{name: joined(getattr(self, name), new) for name, new in more.items()})
 
 
 def cmake_truth(value: str) -> bool:

@@ -1,191 +1,178 @@
-"""Read a source tree into a Source."""
+"""Read a source tree into a Source: choose its build system, and call the readers of what that runs."""
 
 from __future__ import annotations
 
 import os
 import re
 import shlex
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Optional
 
 from hpcinstall.files import is_within, read_text
-from hpcinstall.findings import refusal
-from hpcinstall.source.cmake_uses import find_settings, find_switches, find_uses, is_side_file
-from hpcinstall.source.cmake_walk import CMakeWalk, Command
-from hpcinstall.source.demands import find_demands, find_dropped_version, find_fixed_gpu_archs, find_submodule_demands
+from hpcinstall.findings import FindingError, refusal
+from hpcinstall.source.autotools import with_configure_script
+from hpcinstall.source.cmake_project import stands_alone, with_cmake_project
 from hpcinstall.source.listing import Listing, list_tree
-from hpcinstall.source.model import Source, cmake_truth
-from hpcinstall.source.setup_script import with_setup_script
+from hpcinstall.source.makefiles import MAKEFILE_NAMES, with_makefiles
+from hpcinstall.source.meson import with_meson_project
+from hpcinstall.source.model import BuildSystem, Source
+from hpcinstall.source.python_project import is_python_package, with_python_project
+from hpcinstall.source.readings import Reading, Script, with_readings
+from hpcinstall.source.scripts import cmake_projects_run_by, follow_scripts, runs_cmake, script_readings, with_scripts
+from hpcinstall.source.torch_code import find_torch_demands
+from hpcinstall.source.vocabulary import vocabulary
 
-_LANGUAGES = {"C": "c", "CXX": "cxx", "Fortran": "fortran"}
-_READS_ENVIRONMENT = re.compile(r"\bENV[{ ](\w+)")
-_IN_SOURCE = re.compile(r"\$\{(\w+_SOURCE_DIR|CMAKE_CURRENT_LIST_DIR)\}")
-# After these keywords comes a place that is written to, or where a program is run that may write.
-_DESTINATION_KEYWORDS = re.compile(r"DESTINATION|OUTPUT|OUTPUT_FILE|WORKING_DIRECTORY|\w*OUTPUT_(DIRECTORY|PATH)\w*")
-_SINGLE_ARCH_OUTPUT = re.compile(
-    r"^CUDA_(PTX|CUBIN|OPTIX)_COMPILATION$|^cuda_compile_(ptx|cubin)$|(^|\s)--?(ptx|cubin)\b"
-)
-_READING_COMMANDS = ("add_", "cuda_add_", "include", "target_include_directories", "target_sources", "file")
-_READING_GIT_COMMANDS = {"rev-parse", "rev-list", "describe", "log"}  # as run for a version string
-_WRITING_FILE_MODES = ("WRITE", "APPEND", "TOUCH", "MAKE_DIRECTORY", "REMOVE", "REMOVE_RECURSE", "RENAME", "DOWNLOAD")
+_Reader = Callable[[Source, str, Listing], tuple[Source, list[Script], list[Reading]]]
+# The first that a folder has is used: a Makefile beside any other is mostly a wrapper, or was made by it.
+_TOP_FILES: dict[BuildSystem, Sequence[str]] = {
+    "cmake": ["CMakeLists.txt"],
+    "meson": ["meson.build"],
+    "autotools": ["configure", "configure.ac", "configure.in"],
+    "make": MAKEFILE_NAMES,
+}
+_READERS: dict[BuildSystem, _Reader] = {
+    "cmake": with_cmake_project,
+    "meson": with_meson_project,
+    "autotools": with_configure_script,
+    "make": with_makefiles,
+}
+_RUNS: dict[BuildSystem, str] = {"meson": r"\bmeson\b", "autotools": r"/configure\b", "make": r"""(?<![\w-])make\b"""}
+_FIXED_GPU_ARCH = re.compile(r"arch[= ](compute|sm)_\d")
+_ONE_GPU_ARCH = re.compile(r"""(?<![\w-])--?(ptx|cubin)\b|\b(sm|compute)_\d+a\b""")
 
 
-def read_source(path: str, subdir: str = ".") -> Source:
-    root = os.path.abspath(path)
+@dataclass(frozen=True)
+class Wish:
+    """What the user has said, or shown, of how to build."""
+
+    build_system: Optional[BuildSystem] = None
+    command: Optional[str] = None
+    is_for_python: bool = True  # decides for a tree that pip and another system can both build
+
+
+def read_source(path: str, subdir: str = ".", wish: Wish | None = None) -> Source:
+    root, wish = os.path.abspath(path), wish or Wish()
     top = os.path.normpath(os.path.join(root, subdir))
-    _check_is_project(path, root, top)
+    _check_is_folder(path, root, top)
     listing = list_tree(root)
+    system, could_be = _choose_build_system(top, listing, wish)
     source = Source(
         root=root,
         subdir=os.path.relpath(top, root),
-        name=re.sub(r"[^\w.+-]+", "-", os.path.basename(root), flags=re.A),
+        name=re.sub(r"[^\w.+-]+", "-", re.sub(r"(?<=.)[-_]v?\d+(\.\d+)+.*", "", os.path.basename(root)), flags=re.A),
+        build_system=system,
+        could_be=could_be,
         compiled_files=listing.compiled_files,
         is_git_checkout=os.path.exists(f"{root}/.git"),
     )
-    if os.path.isfile(f"{top}/CMakeLists.txt"):
-        return _with_cmake_project(source, top, listing)
-    return with_setup_script(source, top, listing)
+    source, scripts, projects = _entry(source, top, listing, wish)
+    build_files: list[Script] = []
+    readings: list[Reading] = []
+    for kind, folder in projects:
+        source, files, read = _READERS[kind](source, folder, listing)
+        build_files += files
+        # Only the Makefile's own build can be given arguments.
+        readings += read if system == "make" else [_exported(reading) for reading in read]
+    callers = [file for file in build_files if os.path.basename(file.file) != "configure"]
+    helpers = follow_scripts(callers, top, listing, source.name.lower())[len(callers) :]
+    readings += (reading for script in (*scripts, *helpers) for reading in script_readings(script))
+    everything = [*scripts, *build_files, *helpers]
+    source = with_readings(_without_vendored_switches(with_scripts(source, scripts, listing)), readings, everything)
+    if any(demand.kind == "torch" for demand in source.demands):
+        source = source.plus(demands=find_torch_demands(top, listing, everything))
+    return source if system == "cmake" else _with_own_choice_of_gpus(source, everything)
 
 
-def _with_cmake_project(source: Source, top: str, listing: Listing) -> Source:
-    walk = CMakeWalk(source.root, top, listing.cmake_files)
-    commands = list(walk.commands())
-    options = _options(commands)
-    uses = tuple(find_uses(commands))
-    project = next((c.arguments for c in commands if c.name == "project" and c.arguments), ())
-    texts = {os.path.relpath(file, source.root): read_text(file) for file in walk.files}
+def _entry(
+    source: Source, top: str, listing: Listing, wish: Wish
+) -> tuple[Source, list[Script], list[tuple[BuildSystem, str]]]:
+    """The scripts that the build starts with, and the projects that it runs, each with its folder."""
+    if source.build_system == "pip":
+        source, scripts, uses_cmake = with_python_project(source, top, listing)
+        is_meson = source.python and source.python.backend == "mesonpy"
+        others: list[BuildSystem] = ["meson"] if is_meson else []
+    elif wish.command is not None:
+        scripts = follow_scripts([Script("--command", wish.command)], top, listing, "")
+        uses_cmake = runs_cmake(scripts)
+        run = [kind for kind in _build_systems(top) if kind in _RUNS and any(s.place_of(_RUNS[kind]) for s in scripts)]
+        others = [] if uses_cmake and "cmake" in _build_systems(top) else run[:1]
+    else:
+        return source, [], [(source.build_system, top)]
+    projects: list[tuple[BuildSystem, str]] = [(kind, top) for kind in others]
+    projects += (("cmake", folder) for folder in (cmake_projects_run_by(scripts, top, listing) if uses_cmake else ()))
+    return source, scripts, projects
+
+
+def _without_vendored_switches(source: Source) -> Source:
+    """A package that deals with a component itself knows best what its vendored projects should do with it."""
+    is_side = vocabulary().is_side
+    own = {use.component for use in source.uses if source.build_system == "pip" and not is_side(use.location)}
     return replace(
-        source,
-        name=_plain(project[0] if project else None) or source.name,
-        version=_plain(_after("VERSION", project)),
-        languages=_languages(project),
-        uses=uses,
-        switches=tuple(find_switches(options, uses)),
-        settings=tuple(find_settings(commands)),
-        demands=(
-            *find_demands(commands),
-            *find_fixed_gpu_archs(commands),
-            *find_submodule_demands(commands, walk, source.root, listing.submodules),
-        ),
-        options=frozenset(options),
-        option_defaults=_defaults(options, commands),
-        reads_environment=frozenset(name for text in texts.values() for name in _READS_ENVIRONMENT.findall(text)),
-        sets_variables=frozenset(c.arguments[0] for c in commands if c.name == "set" and c.arguments),
-        find_modules=frozenset(name.lower() for file in texts for name in re.findall(r"\bFind(\w+)\.cmake$", file)),
-        dropped_by_cmake_4=find_dropped_version(texts),
-        writes_into_itself=any(map(_writes_into_source, commands)),
-        reaches_outside=next((command.location for command in commands if _reaches_outside(command)), None),
-        chooses_gpu_archs=any(map(_chooses_gpu_archs, commands)) and not any(map(_compiles_for_one_gpu, commands)),
-        overrides_nvcc=any(map(_overrides_nvcc, commands)),
-        needs_make=any(map(_needs_make, commands)),
+        source, switches=tuple(s for s in source.switches if not (s.component in own and is_side(s.location)))
     )
 
 
-def _check_is_project(typed: str, root: str, top: str) -> None:
+def _exported(reading: Reading) -> Reading:
+    return replace(reading, channel="environment") if reading.channel == "make" else reading
+
+
+def _with_own_choice_of_gpus(source: Source, scripts: Sequence[Script]) -> Source:
+    """Outside CMake, nothing tells nvcc the GPU but a variable that the project reads."""
+    outside = [script for script in scripts if not script.file.endswith(("CMakeLists.txt", ".cmake"))]
+    # torch leaves out its own flags where an extension has any.
+    dialects = [dialect for dialect in source.dialects if dialect.toolkit == "cuda"]
+    is_told = any(dialect.variable != "TORCH_CUDA_ARCH_LIST" for dialect in dialects)
+    has_own_list = any(_FIXED_GPU_ARCH.search(script.text) for script in outside)
+    return source.plus(
+        chooses_gpu_archs=not is_told and (has_own_list or not (dialects or source.cmake_tops)),
+        needs_one_gpu_arch=any(_ONE_GPU_ARCH.search(script.text) for script in outside),
+    )
+
+
+def _build_systems(folder: str) -> list[BuildSystem]:
+    return [kind for kind, names in _TOP_FILES.items() if any(os.path.isfile(f"{folder}/{name}") for name in names)]
+
+
+def _choose_build_system(top: str, listing: Listing, wish: Wish) -> tuple[BuildSystem, BuildSystem | None]:
+    """Also another that the user may have meant."""
+    if wish.command is not None:
+        return "command", None
+    native, is_package = _build_systems(top), is_python_package(top)
+    if wish.build_system:
+        if wish.build_system in native or (wish.build_system == "pip" and is_package):
+            return wish.build_system, None
+        wanted = " or ".join(_TOP_FILES.get(wish.build_system, ["setup.py", "pyproject.toml"]))
+        fix = "give --source-subdir the folder that has one, or leave out --build-system"
+        raise refusal("unsupported-source", f"{top} has no {wanted}", fix)
+    if not (native or is_package):
+        raise _unknown_build_system(top, listing)
+    if not (native and is_package):
+        return native[0] if native else "pip", next((kind for kind in native[1:] if kind != "make"), None)
+    package = with_python_project(Source(listing.root, ".", "package"), top, listing)[0].python
+    is_wrapper = native == ["make"] and not re.search(r"\$[({](CC|CXX|NVCC|FC)\b|nvcc", read_text(f"{top}/Makefile"))
+    if is_wrapper or (package and package.is_native and not (native[0] == "cmake" and stands_alone(top, listing))):
+        return "pip", None
+    return ("pip", native[0]) if package and package.is_native and wish.is_for_python else (native[0], "pip")
+
+
+def _check_is_folder(typed: str, root: str, top: str) -> None:
     if not os.path.isdir(root):
         problem = "is not a directory" if os.path.exists(root) else "does not exist"
-        raise refusal(
-            "source-missing",
-            f"the source {typed} {problem}",
-            "give the directory that holds the project's CMakeLists.txt",
-        )
-    if not is_within(top, root):
-        raise refusal("source-missing", f"{top} is outside the source {root}", "give --source-subdir a folder in it")
-    if {"CMakeLists.txt", "setup.py"} & set(os.listdir(top) if os.path.isdir(top) else ()):
-        return
-    below = sorted(name for name in os.listdir(root) if os.path.isfile(f"{root}/{name}/CMakeLists.txt"))
-    raise refusal(
-        "unsupported-source",
-        f"{top} has no CMakeLists.txt, and hpcinstall builds only CMake projects",
-        f"add --source-subdir {shlex.quote(below[0])}" if below else "give the directory of the top CMakeLists.txt",
-    )
+        raise refusal("source-missing", f"the source {typed} {problem}", "give the project's top directory")
+    if not (is_within(top, root) and os.path.isdir(top)):
+        problem = f"is outside the source {root}" if os.path.isdir(top) else "is no directory"
+        raise refusal("source-missing", f"{top} {problem}", "give --source-subdir a folder in the source")
 
 
-def _plain(text: str | None) -> str | None:
-    """The text if it can be a folder's name as it is."""
-    return text if text and re.fullmatch(r"\w[\w.+-]{0,63}", text, re.ASCII) else None
-
-
-def _languages(project: Sequence[str]) -> tuple[str, ...]:
-    """project(name) and project(name VERSION 1) mean C and C++."""
-    names_none = "LANGUAGES" not in project and (len(project) == 1 or "VERSION" in project)
-    named = ("C", "CXX") if names_none else project[1:]
-    return tuple(short for name, short in _LANGUAGES.items() if name in named)
-
-
-def _after(keyword: str, arguments: Sequence[str]) -> str | None:
-    return next((value for key, value in zip(arguments, arguments[1:]) if key == keyword), None)
-
-
-def _options(commands: Sequence[Command]) -> dict[str, Command]:
-    """Each option's first declaration, also through a project's own wrapper such as foo_option()."""
-    options: dict[str, Command] = {}
-    for command in commands:
-        is_cached_bool = command.name == "set" and _after("CACHE", command.arguments) == "BOOL"
-        if command.arguments and (command.name.endswith("option") or is_cached_bool):
-            options.setdefault(command.arguments[0], command)
-    return options
-
-
-def _defaults(options: dict[str, Command], commands: Sequence[Command]) -> dict[str, bool]:
-    """The defaults that can be trusted: plainly stated, and not changed by the project's own logic."""
-    changed = {c.arguments[0] for c in commands if c.name == "set" and c.arguments and c != options.get(c.arguments[0])}
-    has_ctest = any(command.name == "include" and command.arguments == ("CTest",) for command in commands)
-    defaults = {"BUILD_TESTING": True} if has_ctest and "BUILD_TESTING" not in {*changed, *options} else {}
-    for name, command in options.items():
-        if command.name in ("option", "set") and name not in changed and not is_side_file(command):
-            value = "".join(command.arguments[1:2] if command.name == "set" else command.arguments[2:3])
-            if "$" not in value:
-                defaults[name] = cmake_truth(value)
-    return defaults
-
-
-def _writes_into_source(command: Command) -> bool:
-    name, arguments = command.name, command.arguments
-    if name in ("install", "add_test") or not _READING_GIT_COMMANDS.isdisjoint(arguments):
-        return False
-    destinations = [value for key, value in zip(arguments, arguments[1:]) if _DESTINATION_KEYWORDS.fullmatch(key)]
-    if name == "configure_file":
-        destinations += arguments[1:2]
-    elif name == "file" and arguments and arguments[0] in _WRITING_FILE_MODES:
-        destinations += arguments[1:3]
-    elif name == "execute_process" or name.startswith("add_custom_"):
-        # `cmake -E copy` and its kin write to their last argument.
-        destinations += arguments[-1:] if "-E" in arguments else ()
-    return any(map(_IN_SOURCE.match, destinations))
-
-
-def _reaches_outside(command: Command) -> bool:
-    """Whether it names a file above the root, as in add_subdirectory(../common)."""
-    if not command.name.startswith(_READING_COMMANDS):
-        return False
-    paths = (re.sub(r"^\$\{(CMAKE_CURRENT_\w+|\w+_SOURCE)_DIR\}/", "", argument) for argument in command.arguments)
-    folder = os.path.dirname(command.file)
-    return any(os.path.normpath(os.path.join(folder, path)).partition("/")[0] == ".." for path in paths)
-
-
-def _chooses_gpu_archs(command: Command) -> bool:
-    if command.name.startswith("cuda_"):
-        return True
-    setting = command.name in ("set", "set_property", "set_target_properties")
-    return setting and any(argument.endswith("CUDA_ARCHITECTURES") for argument in command.arguments)
-
-
-def _compiles_for_one_gpu(command: Command) -> bool:
-    """nvcc refuses a second architecture when it writes a PTX or cubin file, so none may be forced on it."""
-    return any(map(_SINGLE_ARCH_OUTPUT.search, (command.name, *command.arguments)))
-
-
-def _overrides_nvcc(command: Command) -> bool:
-    """CMake tries nvcc as soon as the language is enabled, before any target's own flags count."""
-    is_for_the_trial = "CMAKE_CUDA_FLAGS" in command.arguments[:2] or "CUDA_NVCC_FLAGS" in command.arguments[:2]
-    return is_for_the_trial and "allow-unsupported-compiler" in " ".join(command.arguments)
-
-
-def _needs_make(command: Command) -> bool:
-    """Ninja fails on $(MAKE), on an ExternalProject that does not list its by-products, and before 1.10 on Fortran."""
-    if command.name in ("project", "enable_language"):
-        return "Fortran" in command.arguments
-    # The parser gives $(MAKE) as four tokens, unless it is quoted.
-    uses_make_variable = command.name.startswith("add_custom_") and "$(" in "".join(command.arguments)
-    return uses_make_variable or command.name == "externalproject_add"
+def _unknown_build_system(top: str, listing: Listing) -> FindingError:
+    folders = (f"{listing.root}/{name}" for name in sorted(os.listdir(listing.root)))
+    below = [folder for folder in folders if _build_systems(folder) or is_python_package(folder)]
+    scripts = [name for name in ("build.sh", "install.sh", "compile.sh", "make.sh") if os.path.isfile(f"{top}/{name}")]
+    fix = "say how it is built: --command 'SHELL', which installs into $PREFIX"
+    if scripts:
+        fix = f"add --command 'bash {scripts[0]}', with whatever tells it to install into $PREFIX"
+    elif below:
+        fix = f"add --source-subdir {shlex.quote(listing.relative(below[0]))}"
+    files = "CMakeLists.txt, setup.py, pyproject.toml, meson.build, configure or Makefile"
+    return refusal("unsupported-source", f"{top} has no {files}", fix)

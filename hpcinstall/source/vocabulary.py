@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Optional
 
+from hpcinstall.hardware.dialects import Dialect
 from hpcinstall.shipped_files import load_table
 
 
@@ -20,12 +21,29 @@ class Signs:
     vendor_packages: tuple[str, ...] = ()  # one implementation, which may be one of several that are tried
     commands: tuple[str, ...] = ()
     language: Optional[str] = None
+    programs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SwitchRule:
+    components: tuple[str, ...]
+    value: str = "1"
+    superseded_by: Optional[str] = None
 
 
 @dataclass(frozen=True)
 class SettingRule:
-    component: str
     value: str
+    component: Optional[str] = None
+
+
+@dataclass(frozen=True)
+class DialectRule:
+    spellings: tuple[Dialect, ...]  # one with no variable of its own is for the row's
+    also_seen_as: Optional[str] = None  # a regular expression for code that reads it out of sight
+    channel: str = "cmake"  # in that case
+    is_capped: bool = False  # the project may build for other architectures than it is told
+    with_it: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -34,26 +52,47 @@ class Vocabulary:
     switch: str
     lone_switch: str
     not_a_switch: tuple[str, ...]
+    script_switch: str
+    inverse_switch: str
+    switches: dict[str, SwitchRule]
     settings: dict[str, SettingRule]
+    locations: dict[str, str]
+    architectures: dict[str, DialectRule]
+    architecture_variable: str
+    dropped_by_torch: dict[str, str]
+    torch_standards: dict[int, str]
     vendored_folders: tuple[str, ...]
     test_folders: tuple[str, ...]
 
+    def is_side(self, file: str) -> bool:
+        return is_in(file, (*self.vendored_folders, *self.test_folders))
+
+    def names(self, pattern: str, variable: str, component: str) -> bool:
+        """Whether the variable fits a pattern in which WORD stands for one of the component's words."""
+        pattern = pattern.replace("WORD", f"({'|'.join(self.components[component].words)})")
+        return bool(re.fullmatch(pattern, variable, re.IGNORECASE))
+
     def is_switch(self, option: str, component: str) -> bool:
-        return self._fits(self.switch, option, component)
+        return self.fits(self.switch, option, component)
 
     def is_switch_if_alone(self, option: str, component: str) -> bool:
-        return self._fits(self.lone_switch, option, component)
+        return self.fits(self.lone_switch, option, component)
 
     def is_switch_if_guarding(self, option: str, component: str) -> bool:
         words = {name: signs.words + signs.weak_words for name, signs in self.components.items()}
         # USE_CUDA_AWARE_MPI is about more than MPI, and a loaded MPI does not ask for it.
         others = [word for name in words if name != component for word in words[name]]
+        if option in self.switches:
+            return component in self.switches[option].components
         is_named_for_it = option.lower().rpartition("_")[2] in words[component]
         return is_named_for_it and not _holds(option, [*self.not_a_switch, *others])
 
-    def _fits(self, pattern: str, option: str, component: str) -> bool:
-        pattern = pattern.replace("WORD", f"({'|'.join(self.components[component].words)})")
-        return bool(re.fullmatch(pattern, option, re.IGNORECASE)) and not _holds(option, self.not_a_switch)
+    def fits(self, pattern: str, option: str, component: str) -> bool:
+        return self.names(pattern, option, component) and not _holds(option, self.not_a_switch)
+
+
+def is_in(file: str, folders: Iterable[str]) -> bool:
+    return not set(file.lower().split("/")[:-1]).isdisjoint(folders)
 
 
 def _holds(option: str, words: Iterable[str]) -> bool:

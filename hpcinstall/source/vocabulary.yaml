@@ -1,4 +1,5 @@
-# How a CMake project shows that it uses a component. Names match without regard to case.
+# How a project shows that it uses a component, and what the variables that it reads mean. Every row is keyed by a
+# variable, and counts only in a tree that reads that variable. Patterns match without regard to case.
 components:
   cuda:
     words: [cuda]
@@ -7,6 +8,7 @@ components:
     packages: [CUDA, CUDAToolkit]
     commands: [cuda_add_executable, cuda_add_library, cuda_compile]
     files: [cudart, cublas, cuda_runtime]
+    programs: [nvcc]
   cudnn:
     words: [cudnn]
     packages: [CUDNN]
@@ -24,6 +26,7 @@ components:
     words: [mpi]
     packages: [MPI]
     files: [mpi]
+    programs: [mpicc, mpicxx, mpic++, mpif90, mpifort]
   hdf5:
     words: [hdf5]
     packages: [HDF5]
@@ -38,6 +41,7 @@ components:
     packages: [hip]
     commands: [hip_add_executable, hip_add_library]
     files: [amdhip64, hip_runtime]
+    programs: [hipcc]
   rccl:
     words: [rccl]
     packages: [RCCL]
@@ -50,13 +54,103 @@ lone_switch: '((?!BUILD_)[A-Z0-9]+_)?WORD' # BUILD_X may mean a bundled copy
 # No name that holds one of these is a switch.
 not_a_switch: ["no", disable, without, static, bundled, internal, download, fetch, have, has, test, tests]
 
-# Options that need a value besides the switch, in a project that declares them. In braces: a trait of the component.
+# Outside CMake these are switches too: FORCE_CUDA, and MPI=1 for make.
+script_switch: '(\w+_)?(FORCE|BUILD|BUILD_WITH)_WORD(_EXT\w*)?|WORD'
+inverse_switch: '(\w+_)?(WITHOUT|DISABLE|NO)_WORD'
+
+# Switches that no pattern gives. A CMake option among them counts where it guards a use of the component.
+switches:
+  HOROVOD_GPU_OPERATIONS: {components: [nccl, rccl], value: NCCL}
+  HOROVOD_GPU_ALLREDUCE: {components: [nccl, rccl], value: NCCL, superseded_by: HOROVOD_GPU_OPERATIONS}
+  HOROVOD_GPU_BROADCAST: {components: [nccl, rccl], value: NCCL, superseded_by: HOROVOD_GPU_OPERATIONS}
+  APEX_CUDA_EXT: {components: [cuda]}
+  APEX_CPP_EXT: {components: [cuda]}
+  BUILD_MULTI_GPU: {components: [nccl]}
+  BUILD_GPT: {components: [nccl]}
+
+# Variables that need a value when the component is on. A key is a regular expression. In braces: a fact of the
+# component (see planner/variables.yaml), or the prefix.
 settings:
   BUILD_WITH_SHARED_NCCL: {component: nccl, value: "ON"} # else only libnccl_static.a is sought, which many modules lack
+  HOROVOD_NCCL_LINK: {component: nccl, value: SHARED} # the same
   USE_SYSTEM_NCCL: {component: nccl, value: "ON"} # else a bundled copy is built
+  HOROVOD_GPU: {component: rocm, value: ROCM}
   GGML_BLAS_VENDOR: {component: lapack, value: "{cmake_vendor}"} # it overwrites BLA_VENDOR
+  (BLAS|LAPACK)_LIBS: {component: lapack, value: "{link_flags}"}
+  (CUDA_)?NVCC: {component: cuda, value: "{nvcc}"}
+  MPICC: {component: mpi, value: "{c}"}
+  MPICXX: {component: mpi, value: "{cxx}"}
+  MPIF(C|90): {component: mpi, value: "{fortran}"}
+  \w+_WITH_(PY)?TORCH: {component: torch, value: "1"} # else a failure to find or build for it is silent
+  \w+_FORCE_BUILD: {value: "TRUE"} # else a prebuilt wheel is downloaded
+  (\w+_)?INSTALL_PREFIX: {value: "{prefix}"} # under --command
+
+# Where a component is. WORD is one of its words. Folders are given only to a tree that reads no root: some refuse both.
+locations:
+  (?!I_MPI)(\w+_)?WORD_?(HOME|ROOT|ROOT_DIR|PATH|DIR|PREFIX|BASE|INSTALL_(DIR|PATH)|TOOLKIT_(PATH|ROOT)): "{usual_root}"
+  (\w+_)?WORD_INC(LUDE)?(_?DIR|_?PATH)?: "{include_dir}"
+  (\w+_)?WORD_LIB(RARY)?(_?DIR|_?PATH): "{library_dir}"
+
+# How each variable spells GPU architectures; hardware/dialects.py has the fields. CMAKE_CUDA_ARCHITECTURES and its
+# kin are always set. Where a project caps or ignores what it is told, NVCC_APPEND_FLAGS adds the target.
+architectures:
+  TORCH_CUDA_ARCH_LIST:
+    spellings: [{each: "{dotted}"}]
+    also_seen_as: 'cpp_extension|find_package\s*\(\s*(Torch|Caffe2)\b'
+    channel: environment
+  HOROVOD_BUILD_CUDA_CC_LIST:
+    spellings: [{each: "{number}", joiner: ","}]
+  SM:
+    spellings: [{each: "{number}", joiner: ","}]
+    is_capped: true
+  CUDA_GPU_DETECT_OUTPUT: # FindCUDA's: it stands in for a program that must run on a GPU
+    spellings: [{each: "{dotted_number}", joiner: " ", at_most: 90}]
+    also_seen_as: (?i)cuda_select_nvcc_arch_flags|cuda_detect_installed_gpus
+    is_capped: true
+  CUDA_gpu_detect_output:
+    spellings: [{each: "{dotted_number}", joiner: " ", at_most: 90}]
+    is_capped: true
+  CUDA_ARCH_BIN:
+    spellings: [{each: "{dotted_number}"}]
+    with_it: {CUDA_ARCH_NAME: Manual, CUDA_ARCH_PTX: ""}
+  GPU_COMPUTE_VER:
+    spellings: [{each: "{number}"}]
+  NVCC_GENCODE:
+    spellings: [{each: "-gencode=arch=compute_{arch},code=sm_{arch}", joiner: " "}]
+  --with-nvcc-gencode:
+    spellings: [{each: "-gencode=arch=compute_{arch},code=sm_{arch}", joiner: " "}]
+  CUPY_NVCC_GENERATE_CODE:
+    spellings: [{each: "arch=compute_{arch},code=sm_{arch}"}]
+  FLASH_ATTN_CUDA_ARCHS: # 86 and 89 have no effect, and the code for 80 runs there
+    spellings: [{names: {"80": "", "90": "", "100": "", "110": "", "120": ""}}]
+  GPU_ARCHS:
+    spellings: [{toolkit: rocm}]
+  HIP_ARCHITECTURES:
+    spellings: [{toolkit: rocm, joiner: ","}]
+  HCC_AMDGPU_TARGET:
+    spellings: [{toolkit: rocm, joiner: ","}]
+  Kokkos_ARCH:
+    also_seen_as: (?i)Kokkos_(ARCH_|ENABLE_(CUDA|HIP))
+    spellings:
+      - variable: Kokkos_ARCH_{name}
+        each: "ON"
+        joiner: null
+        names: {"35": KEPLER35, "37": KEPLER37, "50": MAXWELL50, "52": MAXWELL52, "60": PASCAL60, "61": PASCAL61,
+                "70": VOLTA70, "75": TURING75, "80": AMPERE80, "86": AMPERE86, "89": ADA89, "90": HOPPER90,
+                "100": BLACKWELL100, "120": BLACKWELL120}
+      - variable: Kokkos_ARCH_{name}
+        each: "ON"
+        joiner: null
+        toolkit: rocm
+        names: {gfx906: AMD_GFX906, gfx908: AMD_GFX908, gfx90a: AMD_GFX90A, gfx942: AMD_GFX942, gfx950: AMD_GFX950}
+# Any other variable with such a name is spelt as its own default is: sm_70, 7.0, 70, a gencode flag or gfx90a.
+architecture_variable: '(\w+_)?(ARCH(S|ITECTURES?)?|GENCODES?|SMS?|COMPUTE(_CAP\w*)?|GPU_TARGETS?|CUDA_CC)(_(FLAGS?|LIST|VER\w*))?'
+
+# The first PyTorch that lacks each name, and the first whose headers demand each C++ standard.
+dropped_by_torch: {AT_CHECK: "1.5", THCudaCheck: "1.11", THCState: "1.11", THCudaMalloc: "1.11", THCCeilDiv: "1.11"}
+torch_standards: {14: "1.5", 17: "2.1", 20: "2.14"}
 
 # What lies in these folders is not the project itself, and requires nothing. A vendored project's switches count
 # only for a component that the project has no use of its own for, as in a wrapper.
 vendored_folders: [third_party, third-party, thirdparty, 3rdparty, external, extern, vendor, deps]
-test_folders: [test, tests, examples]
+test_folders: [test, tests, examples, example, samples, demo, docs, doc]

@@ -8,8 +8,6 @@ from hpcinstall.findings import Finding
 from hpcinstall.hardware.archs import arch_number, is_amd, runs_on
 from hpcinstall.verify.elf import ElfFile
 
-_CUDA_LIBRARIES = ("libcuda", "libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver", "libcusparse", "libnccl")
-
 
 def check_device_code(files: Mapping[str, ElfFile], archs: Sequence[str]) -> Iterator[Finding]:
     if any(map(is_amd, archs)):
@@ -17,7 +15,7 @@ def check_device_code(files: Mapping[str, ElfFile], archs: Sequence[str]) -> Ite
         return
     with_code = {name: elf for name, elf in files.items() if elf.machine_code or elf.ptx}
     if archs and not with_code:
-        yield _no_device_code(files.values())
+        yield Finding("not-checked", "note", "no installed program or shared library holds GPU code of its own")
     for name, elf in with_code.items():
         has = f"{name} has code for {_listed(elf.machine_code) or 'no GPU'}"
         if not archs:
@@ -43,18 +41,6 @@ def check_device_code(files: Mapping[str, ElfFile], archs: Sequence[str]) -> Ite
             message,
             "the project chooses its own architectures: find its variable for them, and give that with -D",
         )
-
-
-def _no_device_code(files: Collection[ElfFile]) -> Finding:
-    """No error, since a program may link CUDA's runtime statically, or open a GPU library when it runs."""
-    if not files or any(name.startswith(_CUDA_LIBRARIES) for elf in files for name in elf.needed):
-        return Finding("not-checked", "note", "no installed program or shared library holds GPU code of its own")
-    return Finding(
-        "feature-missing",
-        "warning",
-        "this was a GPU build, but the result holds no GPU code and links no CUDA library",
-        "look for the project's switch for CUDA, and give it with -D",
-    )
 
 
 def _listed(archs: Collection[str]) -> str:

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-# The job script's own mark, or the build tool's count: Ninja's [12/212] or make's [ 45%].
-_MILESTONE = re.compile(rb"^(?:== hpcinstall: ([\w-]+)$|\[ *(\d+)(?:/(\d+)|%)\])", re.MULTILINE)
+# The job script's own mark, or the build tool's count: Ninja's [12/212] or make's [ 45%]. pip indents them.
+_MILESTONE = re.compile(rb"^(?:== hpcinstall: ([\w-]+)$| *\[ *(\d+)(?:/(\d+)|%)\])", re.MULTILINE)
 _CHUNK_BYTES = 64 * 1024
 
 

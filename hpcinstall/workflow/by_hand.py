@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hpcinstall.components.compilers import find_build_tools
 from hpcinstall.files import write_atomically
 from hpcinstall.findings import Finding, overruled, worst_first
+from hpcinstall.hardware.dialects import spell
 from hpcinstall.planner.aim import take_aim
 from hpcinstall.planner.build import Build, decide
 from hpcinstall.planner.checks import check_build
+from hpcinstall.planner.drivers import cmake_defines, dialects_for
 from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.locations import data_dir, digest
@@ -21,7 +22,7 @@ from hpcinstall.render.text import toolchain_file
 from hpcinstall.source.model import Source
 from hpcinstall.source.tree import read_source
 from hpcinstall.workflow.mending import with_module_fixes
-from hpcinstall.workflow.survey import take_survey
+from hpcinstall.workflow.survey import take_survey, tools_for, wish_of
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Inspection:
 
 
 def inspect(source_path: str | None, options: Options, shell: Mapping[str, str]) -> Inspection:
-    source = read_source(source_path, options.source_subdir) if source_path else None
+    source = read_source(source_path, options.source_subdir, wish_of(options, shell)) if source_path else None
 
     def recheck(options: Options, env: Mapping[str, str]) -> tuple[Survey, Sequence[Finding]]:
         again = _inspect(source, options, env)
@@ -50,20 +51,25 @@ def exports_for(seen: Inspection) -> dict[str, str]:
     build, environment = seen.build, seen.environment
     archs = ";".join(f"{arch}-real" for arch in build.aim.gpu_archs if build.aim.toolkit == "cuda")
 
+    spelt = list(spell(dialects_for(build, build.source), build.gpu_archs)) if build.source else []
+
     # There is no command line of ours here, so the toolchain file carries the switches too.
     defines = {
         **({"CMAKE_CUDA_ARCHITECTURES": archs} if archs else {}),
-        **build.defines,
+        **{name: value for channel, name, value in spelt if channel == "cmake"},
+        **cmake_defines(build, environment),
         **build.options.defined,
     }
     defines.pop("CMAKE_TOOLCHAIN_FILE", None)
-    text = toolchain_file(environment, staged=False, forced=defines)
+    text = toolchain_file(environment, forced=defines)
     toolchain = Path(data_dir(build.survey.env), "toolchains", f"{digest(text)}.cmake")
     toolchain.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(toolchain, text)
     write_links(environment)
 
     variables = {**build.options.environment, **environment.variables, "CMAKE_TOOLCHAIN_FILE": str(toolchain)}
+    variables.update(environment.values("make"))
+    variables.update({name: value for channel, name, value in spelt if channel in ("environment", "make")})
     return {**variables, **({"CUDAARCHS": archs} if archs else {})}
 
 
@@ -71,5 +77,5 @@ def _inspect(source: Source | None, options: Options, shell: Mapping[str, str]) 
     survey = take_survey(options, shell, source)
     build = decide(survey, options, source, take_aim(survey, options))
     environment = build_environment(build)
-    findings = check_build(build, environment, find_build_tools(survey.env) if source else None)
+    findings = check_build(build, environment, tools_for(source, survey.env) if source else None)
     return Inspection(build, environment, tuple(overruled(findings, options.ignore)))

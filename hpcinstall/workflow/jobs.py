@@ -38,6 +38,10 @@ def start(directory: PlanDirectory, plan: Plan, env: Mapping[str, str]) -> Statu
     if os.path.realpath(plan.plan_dir) != os.path.realpath(directory.path):
         message = f"this plan was written for {plan.plan_dir}, and its job would write there"
         raise refusal("bad-plan", message, "move it back, or plan again")
+    if plan.pip:
+        from hpcinstall.workflow.wheels import complete_wheels
+
+        complete_wheels(directory, plan, env)
     status = Status.planned(plan)
     with directory.last_run_set_aside():
         if plan.job:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from hpcinstall.files import nearest_existing, why_not_writable
 from hpcinstall.findings import Finding, is_out_of_room
 from hpcinstall.hardware.storage import Room, room_at
+from hpcinstall.job.own_prefix import foreign_prefix, is_ours
 from hpcinstall.planner.plan import Plan
 
 # Below these, not even a tiny build is safe: the plan alone takes 2 MiB, and CMake's trials a hundred files.
@@ -33,6 +35,10 @@ def check_places(plan: Plan, compiled_files: int, env: Mapping[str, str]) -> Ite
         Place("prefix", plan.prefix, own, 10 + compiled_files // 4, 100 + compiled_files),
         Place("plan directory", plan.plan_dir, "give a directory of your own with --out"),
     ]
+    if plan.pip:
+        places[1] = replace(places[1], role="Python environment", fix="give --python an environment of your own")
+    if plan.driver.command is not None and not is_ours(Path(plan.prefix)):
+        yield foreign_prefix(Path(plan.prefix))
     rooms: dict[int, Sequence[Room]] = {}  # by device
     for place in places:
         error = why_not_writable(place.path)

@@ -10,11 +10,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from hpcinstall.components.compilers import find_build_tools
 from hpcinstall.fetch.obtain import obtain
+from hpcinstall.fetch.snapshots import scratch
 from hpcinstall.findings import Finding, has_error, overruled, worst_first
 from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
-from hpcinstall.planner.assemble import Facts, make_plan
+from hpcinstall.planner.assemble import Facts, make_plan, wanted_downloads
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.locations import cache_dir
 from hpcinstall.planner.plan import Plan
@@ -22,17 +22,20 @@ from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.site.load import load_site
 from hpcinstall.slurm.commands import read_partitions
 from hpcinstall.source.tree import read_source
+from hpcinstall.workflow.downloads import fetch_downloads
 from hpcinstall.workflow.jobs import refuse_if_active
 from hpcinstall.workflow.mending import with_module_fixes
 from hpcinstall.workflow.places import check_places
-from hpcinstall.workflow.survey import take_survey
+from hpcinstall.workflow.survey import take_survey, tools_for, wish_of
+from hpcinstall.workflow.wheels import gather_wheels
 
 
 def plan_build(typed_source: str, options: Options, shell: Mapping[str, str]) -> Plan:
     """The plan directory is written only if the plan has no error among its findings."""
     site = load_site(options.site)
-    tree = obtain(typed_source, options.patches, Path(cache_dir(shell), "sources"), shell)
-    source = read_source(tree.root, options.source_subdir)
+    store = Path(cache_dir(shell), "sources")
+    tree = obtain(typed_source, options.patches, store, shell)
+    source = read_source(tree.root, options.source_subdir, wish_of(options, shell, typed_source.startswith("pypi:")))
     source = replace(source, version=source.version or tree.version)
     survey = take_survey(options, shell, source)
     qos = options.job.qos or site.job.qos or shell.get("SBATCH_QOS")
@@ -41,7 +44,7 @@ def plan_build(typed_source: str, options: Options, shell: Mapping[str, str]) ->
         survey=survey,
         source=source,
         tree=tree,
-        tools=find_build_tools(survey.env),
+        tools=tools_for(source, survey.env),
         site=site,
         partitions=partitions,
         python=sys.executable,
@@ -51,19 +54,32 @@ def plan_build(typed_source: str, options: Options, shell: Mapping[str, str]) ->
         local_gpus=_local_gpus(survey) if partitions is None and source.uses else (),
     )
     plan = make_plan(facts, options)
+    unfetched: Sequence[Finding] = ()
+    if source.downloads and not has_error(plan.findings):
+        downloads, unfetched = fetch_downloads(wanted_downloads(facts, options), store, survey.env)
+        facts = replace(facts, downloads=downloads)
+        plan = make_plan(facts, options)
 
     def recheck(options: Options, env: Mapping[str, str]) -> tuple[Survey, Sequence[Finding]]:
         survey = take_survey(options, env, source)
-        return survey, make_plan(replace(facts, survey=survey, tools=find_build_tools(survey.env)), options).findings
+        return survey, make_plan(replace(facts, survey=survey, tools=tools_for(source, survey.env)), options).findings
 
     directory = PlanDirectory(Path(plan.plan_dir))
-    obstacles = [*check_places(plan, source.compiled_files, shell), *_foreign_files(directory)]
+    obstacles = [*check_places(plan, source.compiled_files, shell), *_foreign_files(directory), *unfetched]
     findings = [*with_module_fixes(plan.findings, survey, options, recheck), *overruled(obstacles, options.ignore)]
     plan = replace(plan, findings=worst_first(findings))
-    if not has_error(plan.findings):
-        if directory.plan_file.exists():
-            refuse_if_active(directory, directory.read(), shell)
+    if has_error(plan.findings):
+        return plan
+    if directory.plan_file.exists():
+        refuse_if_active(directory, directory.read(), shell)
+    if not (plan.pip and survey.python):
         directory.write(plan)
+        return plan
+    with scratch(store) as folder:
+        lacking = overruled(gather_wheels(plan, survey.python, folder / "wheels", survey.env), options.ignore)
+        plan = replace(plan, findings=worst_first([*plan.findings, *lacking]))
+        if not has_error(plan.findings):
+            directory.write(plan, folder / "wheels")
     return plan
 
 

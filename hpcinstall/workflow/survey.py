@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import os
+import shlex
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 
 from hpcinstall.components.abilities import ask_abilities
+from hpcinstall.components.build_tools import find_build_tools
 from hpcinstall.components.compilers import compiler_table
+from hpcinstall.components.model import BuildTools, Python
+from hpcinstall.components.prerequisites import absent_files
 from hpcinstall.components.providers import Surroundings
+from hpcinstall.components.python import activated, active_python, ask_python, named_python
 from hpcinstall.components.stack import find_stack
-from hpcinstall.components.torch import find_torch
+from hpcinstall.components.torch import with_torch
+from hpcinstall.findings import Finding
 from hpcinstall.modules.attribution import attribute_by_loading, attribute_by_showing, variables_read_by
 from hpcinstall.modules.state import read_module_state
 from hpcinstall.modules.subshell import load_modules
 from hpcinstall.planner.carried import before_modules
 from hpcinstall.planner.inputs import Options, Survey
+from hpcinstall.process import which
 from hpcinstall.source.model import Source
+from hpcinstall.source.tree import Wish
+from hpcinstall.versions import numbers
 
 _COMPILER_DEFINES = {"c": "CMAKE_C_COMPILER", "cxx": "CMAKE_CXX_COMPILER", "fortran": "CMAKE_Fortran_COMPILER"}
 
@@ -28,6 +39,8 @@ def take_survey(options: Options, shell: Mapping[str, str], source: Source | Non
     }
     # -e is set before the modules, which may read it, and again after them, since it wins.
     env = {**load_modules(options.modules, {**shell, **options.environment}), **options.environment, **compilers}
+    if options.python:
+        env = activated(named_python(options.python, env), env)
     read_by_project = source.reads_environment if source else ()
 
     modules = attribute_by_showing(read_module_state(env), env)
@@ -41,8 +54,44 @@ def take_survey(options: Options, shell: Mapping[str, str], source: Source | Non
         stack = find_stack(around, read_by_project)
 
     demands = source.demands if source else ()
-    if not source or any(demand.kind == "torch" for demand in demands):
-        stack = replace(stack, torch=find_torch(around))
+    lacks_nccl = source and "nccl" not in stack.components and any(use.component == "nccl" for use in source.uses)
+    if not source or lacks_nccl or any(demand.kind == "torch" for demand in demands):
+        stack = with_torch(stack, around, {demand.value for demand in demands if demand.kind == "torch_header"})
     years = {demand.value for demand in demands if demand.kind == "cxx_standard"} | {defined.get("CMAKE_CXX_STANDARD")}
     abilities = ask_abilities(stack, [int(year) for year in years if year and year.isdecimal()], around)
-    return Survey(env, modules, stack, frozenset(read_by_modulefiles), abilities)
+    sought = {file for need in source.prerequisites for file in need.files} if source else ()
+    absent = absent_files(sought, which("cmake", env), around)
+    python, trouble = _target_python(options, env, source) if source and source.python else (None, None)
+    return Survey(env, modules, stack, frozenset(read_by_modulefiles), abilities, python, trouble, absent)
+
+
+def wish_of(options: Options, shell: Mapping[str, str], is_from_pypi: bool = False) -> Wish:
+    """A tree that pip and CMake can both build goes to pip if there is a sign that a Python package is wanted."""
+    active = active_python(shell)
+    is_implied = not options.prefix and active is not None and not _is_our_own(active)
+    return Wish(options.build_system, options.command, bool(options.python) or is_implied or is_from_pypi)
+
+
+def tools_for(source: Source, env: Mapping[str, str]) -> BuildTools:
+    programs = [demand.value for demand in source.demands if demand.kind == "program"]
+    versions = [numbers(demand.value) for demand in source.demands if demand.kind == "cmake" and not demand.guards]
+    return find_build_tools(env, programs, max(versions, default=()), is_for_pip=source.build_system != "cmake")
+
+
+def _target_python(options: Options, env: Mapping[str, str], source: Source) -> tuple[Python | None, Finding | None]:
+    program = named_python(options.python, env) if options.python else active_python(env)
+    fix = "activate the environment that it is for, or give it with --python; `python3 -m venv DIR` makes one"
+    if not program:
+        message = f"{source.name} is a Python package, and no Python environment is active"
+    elif not options.python and _is_our_own(program):
+        message = f"{source.name} is a Python package, and the active Python environment is hpcinstall's own"
+        fix = f"if it is meant to go there, add --python {shlex.quote(program)}; else {fix}"
+    elif (python := ask_python(program, env)).is_managed:
+        message = f"{program} is the system's Python, which hpcinstall does not install into"
+    else:
+        return python, None
+    return None, Finding("bad-python", "error", message, fix)
+
+
+def _is_our_own(program: str) -> bool:
+    return os.path.realpath(os.path.dirname(os.path.dirname(program))) == os.path.realpath(sys.prefix)

@@ -5,7 +5,8 @@
 # set_up_debian AS_ROOT...: Debian's OpenBLAS is the decoy that a module's copy must beat.
 set_up_debian() {
     "$@" "$checkout/scripts/lib/apt-install" \
-        python3-venv g++ gfortran make cmake ninja-build pkg-config git patch dpkg-dev xz-utils libopenblas-dev
+        python3-venv python3-dev g++ gfortran make cmake ninja-build meson autoconf automake \
+        pkg-config git patch dpkg-dev xz-utils libopenblas-dev
 }
 
 # conda_tool NAME PACKAGE...

@@ -30,7 +30,7 @@ def test_a_plan_reads_back_whole(directory):
 
 def test_the_steps_need_no_installed_package(directory, tmp_path):
     directory.write(plan())
-    command = [sys.executable, "-I", "-S", directory.path / "steps.pyz", "verify", tmp_path / "empty", "/prefix", ""]
+    command = [sys.executable, "-I", "-S", directory.path / "steps.pyz", "verify", tmp_path / "empty", "/p", "", "make"]
     assert '"id": "nothing-built"' in subprocess.run(command, capture_output=True, text=True).stdout
 
 

@@ -130,8 +130,8 @@ def test_writing_into_the_source(read, text, writes):
 
 def test_no_architecture_is_forced_on_a_project_that_writes_ptx(read):
     own_list = "set(CMAKE_CUDA_ARCHITECTURES 80)\n"
-    assert read(own_list).chooses_gpu_archs
-    assert not read(own_list + "set_target_properties(k PROPERTIES CUDA_PTX_COMPILATION ON)").chooses_gpu_archs
+    assert (read(own_list).chooses_gpu_archs, read(own_list).needs_one_gpu_arch) == (True, False)
+    assert read(own_list + "set_target_properties(k PROPERTIES CUDA_PTX_COMPILATION ON)").needs_one_gpu_arch
 
 
 @pytest.mark.parametrize(("command", "needs_make"), [("$(MAKE) -C a", True), ('"$(MAKE)"', True), ("make ${A}", False)])

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from hpcinstall.planner.table import variable_table
 from hpcinstall.verify.elf import read_elf
-from hpcinstall.verify.staged import verify_staged
+from hpcinstall.verify.staged import ExpectedResult, verify_staged
 from tests.support.samples import PROJECTS, ids, write_files
 from tests.support.shells import gpu_code
 
@@ -19,8 +20,9 @@ def staged(tmp_path):
     return tmp_path / "stage/p"
 
 
-def verdict(staged, archs=(), **expected):
-    findings = verify_staged(staged.parent, Path("/p"), archs, expected)
+def verdict(staged, archs=(), required=(), **libraries):
+    traces = {name: variable_table().traces[name] for name in required}
+    findings = verify_staged(staged.parent, Path("/p"), ExpectedResult(archs, libraries, traces))
     return [(finding.id, finding.severity) for finding in findings]
 
 
@@ -66,12 +68,34 @@ def test_only_the_driver_may_be_absent(staged, tmp_path):
 
 def test_a_gpu_build_with_no_trace_of_cuda(staged, tmp_path):
     library(staged / "a.so")
-    assert verdict(staged, ["90"]) == [("feature-missing", "warning")]
+    assert verdict(staged, ["90"], ["cuda"]) == [("feature-missing", "error")]
     library(staged / "b.so", library(tmp_path / "libcuda.so.1"))
-    assert verdict(staged, ["90"]) == [("not-checked", "note")]
+    assert verdict(staged, ["90"], ["cuda"]) == [("not-checked", "note")]
+
+
+@pytest.mark.parametrize(
+    ("component", "code", "is_in"),
+    [
+        ("nccl", "int ncclAllReduce(void); int f(void) { return ncclAllReduce(); }", True),
+        ("nccl", 'const char *to_open = "libnccl.so.2";', True),
+        ("nccl", 'int nccl_built(void) { return 0; } const char *said = "ncclAllReduce needs NCCL";', False),
+        ("lapack", "void dgesv_(void); void f(void) { dgesv_(); }", True),
+        ("lapack", "int describe_(void) { return 0; }", False),
+        ("mpi", "int MPI_Init(void); int f(void) { return MPI_Init(); }", True),
+        ("cudnn", "int cudnnCreate(void); int f(void) { return cudnnCreate(); }", True),
+    ],
+)
+@pytest.mark.parametrize("kind", ["so", "a"])
+def test_a_component_must_be_in_the_result(staged, tmp_path, component, code, is_in, kind):
+    write_files(tmp_path, {"f.c": code})
+    link = (
+        f"ar r {staged}/libf.a f.o" if kind == "a" else f"gcc -shared f.o -o {staged}/libf.so -Wl,-rpath,/sw/nccl/lib"
+    )
+    subprocess.run(f"gcc -fPIC -c f.c && {link}", shell=True, cwd=tmp_path, check=True, capture_output=True)
+    assert (("feature-missing", "error") not in verdict(staged, required=[component])) == is_in
 
 
 def test_what_is_not_checked_is_said(staged):
     write_files(staged.parent, {"p/lib/liba.a": "!<arch>\n", "p/broken": "\x7fELF", "etc/elsewhere": ""})
-    findings = verify_staged(staged.parent, Path("/p"), ["80"], {})
+    findings = verify_staged(staged.parent, Path("/p"), ExpectedResult(["80"]))
     assert ids(findings) == ["outside-prefix", "not-checked", "not-checked"]

@@ -12,8 +12,11 @@ from hpcinstall.planner.checks.cmake import check_cmake
 from hpcinstall.planner.checks.compilers import check_compilers
 from hpcinstall.planner.checks.gpus import check_gpus
 from hpcinstall.planner.checks.libraries import check_libraries
+from hpcinstall.planner.checks.needs import check_prerequisites, check_programs
 from hpcinstall.planner.checks.shell import check_shell
 from hpcinstall.planner.checks.source import check_submodules
+from hpcinstall.planner.checks.switches import check_switches
+from hpcinstall.planner.checks.torch_code import check_torch_code
 from hpcinstall.planner.plan import BuildEnvironment
 
 
@@ -31,5 +34,9 @@ def check_build(
     yield from check_libraries(build)
     if build.source:
         yield from check_submodules(build, build.source)
-        if tools and build.source.build_system == "cmake":
-            yield from check_cmake(build, tools)
+        yield from check_switches(build, build.source)
+        yield from check_prerequisites(build, build.source)
+        yield from check_torch_code(build, build.source)
+        if tools:
+            yield from check_programs(build, build.source, tools)
+            yield from check_cmake(build, tools) if build.source.cmake_tops else ()

@@ -18,11 +18,11 @@ from hpcinstall.versions import Version, dotted, is_older, numbers
 
 def check_cmake(build: Build, tools: BuildTools) -> Iterator[Finding]:
     if not (tools.make or tools.ninja):
-        yield _not_found("neither make nor ninja is on PATH", "ninja")
+        yield tool_not_found("neither make nor ninja is on PATH", "ninja")
     if not tools.cmake:
-        yield _not_found("cmake is not on PATH", "cmake")
+        yield tool_not_found("cmake is not on PATH", "cmake")
     elif not tools.cmake_version:
-        yield _not_found(f"{tools.cmake} does not run: --version printed no version", "cmake")
+        yield tool_not_found(f"{tools.cmake} does not run: --version printed no version", "cmake")
     else:
         folder = os.path.dirname(tools.cmake)
         givers = (
@@ -89,6 +89,6 @@ def _too_new(build: Build, tools: BuildTools, module: str | None) -> Iterator[Fi
         yield Problem("cmake-too-new", "error", message, fix, swaps=(Swap("cmake", module, below=(4,)),))
 
 
-def _not_found(message: str, tool: str) -> Problem:
+def tool_not_found(message: str, tool: str) -> Problem:
     fix = f"load its module: `module avail {tool}` lists them"
     return Problem("dependency-not-found", "error", message, fix, swaps=(Swap(tool),))

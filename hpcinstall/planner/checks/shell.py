@@ -56,7 +56,7 @@ def check_exported_archs(build: Build) -> Iterator[Finding]:
 def _matters(problem: Problem, build: Build, source: Source) -> bool:
     """A stale variable of a library that the build does not use does no harm."""
     # A module that gives nothing would have turned its switch on, had it been whole.
-    switched = {switch.component for switch in source.switches if switch.variable not in build.options.defined}
+    switched = {switch.component for switch in source.switches if switch.variable not in build.options.decided}
     is_request = problem.id.endswith("-not-found") and problem.about in switched - set(build.options.without)
     return problem.about is None or problem.about in build.sought or is_request
 

@@ -30,22 +30,29 @@ def check_submodules(build: Build, source: Source) -> Iterator[Finding]:
     )
 
 
-def check_can_be_planned(source: Source) -> Iterator[Finding]:
-    if source.build_system != "cmake":
-        by_hand = f'eval "$(hpcinstall env {shlex.quote(source.root)})", and then run pip yourself on a GPU node'
-        yield Finding(
-            "unsupported-source",
-            "error",
-            f"{source.root} is built by setup.py, and hpcinstall builds only CMake projects",
-            f"add --source-subdir {shlex.quote(source.below_top)}; or {by_hand}" if source.below_top else by_hand,
-        )
-    if source.writes_into_itself and source.reaches_outside:
+def check_can_be_planned(build: Build, source: Source) -> Iterator[Finding]:
+    options, system = build.options, source.build_system
+    if source.could_be:
+        message = f"{source.name} is built with {system}, and could also be built with {source.could_be}"
+        yield Finding("build-system-chosen", "note", message, f"for that, add --build-system {source.could_be}")
+    if system == "pip" and options.prefix:
+        message = "--prefix does nothing here: a Python package goes into its environment"
+        yield Finding("ignored-variable", "warning", message, "leave it out; --python chooses the environment")
+    if options.defines and system in ("pip", "command") and not (source.cmake_tops or _is_for_meson(source)):
+        name, value = next(iter(options.defined.items()))
+        message = f"-D {name} is for CMake, which this build was not seen to run"
+        yield Finding("ignored-variable", "warning", message, f"give -e {shlex.quote(f'{name}={value}')} instead")
+    if source.reaches_outside and (source.writes_into_itself or system != "cmake"):
         parent, folder = os.path.split(source.root)
         yield Finding(
             "writes-into-source",
             "warning",
-            "this build will write into your source\n"
-            f"it cannot use a copy, since {source.reaches_outside} names a file outside the source",
+            ("this build will write into your source" if system == "cmake" else "this build may miss some of its files")
+            + f"\na copy of the source is not enough, since {source.reaches_outside} names a file outside it",
             f"give {shlex.quote(parent)} as the source, with --source-subdir "
             + shlex.quote(os.path.normpath(f"{folder}/{source.subdir}")),
         )
+
+
+def _is_for_meson(source: Source) -> bool:
+    return bool(source.python and source.python.backend == "mesonpy")

@@ -13,7 +13,7 @@ def check_text(plan: Plan) -> Iterator[Finding]:
     paths = {
         "plan directory": plan.plan_dir,
         "work directory": plan.work_dir,
-        "source": plan.cmake.source_dir,
+        "source": plan.driver.source_dir,
         "prefix": plan.prefix,
     }
     for role, path in paths.items():

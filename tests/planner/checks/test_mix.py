@@ -168,7 +168,7 @@ def with_torch(built_for):
 def test_torch(tmp_path, built_for, extension, package):
     script = write_files(tmp_path / "e", {"setup.py": "setup(ext_modules=[CUDAExtension('a', ['a.cu'])])"})
     findings = plan(script, seen=with_torch(built_for), partitions=None).findings
-    assert verdicts(findings) == [*extension, "error unsupported-source"]
+    assert verdicts(findings) == extension
     assert found(tmp_path / "p", [CUDA_PROJECT, "find_package(Torch REQUIRED)"], with_torch(built_for)) == package
 
 

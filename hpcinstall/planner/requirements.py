@@ -1,0 +1,39 @@
+"""Python requirements, as they apply to one environment. `packaging` is imported late, for only pip builds need it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from hpcinstall.components.model import Python
+from hpcinstall.components.python import normalised
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
+
+
+def applicable(texts: Iterable[str], python: Python) -> Iterator[Requirement]:
+    """Without those for extras or other platforms, and without what is no requirement at all."""
+    from packaging.requirements import Requirement
+
+    for text in texts:
+        with suppress(ValueError):
+            requirement = Requirement(text.partition(" #")[0])
+            if not requirement.marker or requirement.marker.evaluate(python.markers):
+                requirement.marker = None
+                yield requirement
+
+
+def name_of(requirement: Requirement) -> str:
+    return normalised(requirement.name)
+
+
+def fits(version: str, specifier: str | None) -> bool:
+    """Also where either cannot be read."""
+    from packaging.specifiers import SpecifierSet
+    from packaging.version import Version
+
+    with suppress(ValueError):
+        return SpecifierSet(specifier or "").contains(Version(version), prereleases=True)
+    return True

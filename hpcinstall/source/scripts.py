@@ -1,0 +1,132 @@
+"""Python and shell build scripts. They are scanned, never run."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from hpcinstall.source.listing import Listing, is_empty
+from hpcinstall.source.model import Demand, Source, Use
+from hpcinstall.source.readings import Reading, Script
+from hpcinstall.source.vocabulary import vocabulary
+
+_PYTHON_READ = r"""(?:environ(?:\.get)?|\w*env\w*)\s*[\[(]\s*['"]([A-Za-z_]\w*)['"](?!\]\s*=[^=])"""
+_PYTHON_TEST = r"""['"](\w+)['"]\s+(?:not\s+)?in\s+(?:os\.)?environ"""
+_PYTHON_IMPORT = r"(?:^|[\s;\"'])(?:from\s+([\w.]+)\s+import\s+\(?\s*([\w, ]*)|import\s+([\w.]+))"
+_PATH_WORD = re.compile(r"[\w.+-]+(?:/[\w.+-]+)*")
+_RUNS_CMAKE = re.compile(r"""\bcmake\s+[-.$"]|['"]--build['"]|-DCMAKE_|import skbuild\b|from skbuild\b""")
+_MOST_SCRIPTS = 200
+
+
+def follow_scripts(first: Sequence[Script], top: str, listing: Listing, package: str) -> list[Script]:
+    """These, and the tree's scripts that they import or name. `package` is what is built, and no part of the build."""
+    scripts = list(first)
+    seen = {script.file for script in scripts}
+    for script in scripts:
+        for path in _named_by(script, top, listing, package):
+            if listing.relative(path) not in seen and len(scripts) < len(first) + _MOST_SCRIPTS:
+                seen.add(listing.relative(path))
+                scripts.append(Script.of(path, listing))
+    return scripts
+
+
+def cmake_projects_run_by(scripts: Sequence[Script], top: str, listing: Listing) -> list[str]:
+    """Those at the top, in a folder that a script names, or around a script of another project."""
+    folders = {os.path.dirname(file) for file in listing.by_name.get("CMakeLists.txt", ())}
+    found = [top] if top in folders else []
+    for script in scripts:
+        own = os.path.dirname(f"{listing.root}/{script.file}")
+        around = [folder for folder in (own, os.path.dirname(own)) if folder in folders][:1]
+        words = dict.fromkeys(_PATH_WORD.findall(script.text))
+        named = [os.path.normpath(f"{base}/{word}") for word in words for base in (top, own) if word.strip("./")]
+        # One below the top is most likely a part of it, unless it is vendored.
+        is_apart = vocabulary().is_side if top in folders else bool
+        candidates = (f for f in (*around, *named) if f in folders and f.startswith(f"{top}/"))
+        found += (f for f in candidates if is_apart(f"{f[len(top) + 1 :]}/") and not _is_for_tests(f[len(top) :]))
+    return list(dict.fromkeys(found))
+
+
+def runs_cmake(scripts: Sequence[Script]) -> bool:
+    return any(_RUNS_CMAKE.search(script.text) for script in scripts)
+
+
+def script_readings(script: Script) -> Iterator[Reading]:
+    if script.file.endswith(".py"):
+        for match, location, line in (*script.find(_PYTHON_READ), *script.find(_PYTHON_TEST)):
+            default = re.match(r"""\s*,\s*['"](.*?)['"]""", line)
+            yield Reading(match[1], "environment", location, default[1] if default else None, line)
+        return
+    # What a shell script gives a value of its own, it does not take from us.
+    own = {m[1] for m, _, line in script.find(r"^\s*(?:export\s+)?(\w+)=") if not re.search(rf"\$\{{?{m[1]}\b", line)}
+    for match, location, line in script.find(r"\$\{?([A-Za-z_]\w*)(?::?[-=]([^}\n]*))?"):
+        if match[1] not in own:
+            yield Reading(match[1], "environment", location, (match[2] or "").strip("\"'") or None, line)
+
+
+def with_scripts(source: Source, scripts: Sequence[Script], listing: Listing) -> Source:
+    uses, demands = [], []
+    for script in scripts:
+        for component, signs in vocabulary().components.items():
+            files, programs = "|".join(signs.files), "|".join(map(re.escape, signs.programs)) or "(?!)"
+            if place := script.place_of(rf"""-l({files})\b|['"]({files})['"]|(?<![\w-])({programs})(?![\w-])"""):
+                uses.append(Use(component, place, required=False, is_firm=False))
+        if place := script.place_of(r"\bCUDAExtension\s*\(") or script.place_of(r"\bCUDAExtension\b"):
+            # Most such scripts build without CUDA where they find none, and torch turns the code into HIP for ROCm.
+            uses += [Use("cuda", place, required=False), Use("rocm", place, required=False)]
+            demands += [Demand("torch", "extension", place), Demand("language", "CUDA", place)]
+        elif place := script.place_of(r"^\s*(import|from) torch\b"):
+            is_sure = bool(script.place_of(r"^(import|from) torch\b")) and script.file.endswith("setup.py")
+            demands.append(Demand("torch", "import", place, strict=is_sure))
+        for match, place, _ in script.find(r"-std=(?:c|gnu)\+\+([12]\d)\b"):
+            demands.append(Demand("script_standard", match[1], place))
+        for folder in filter(is_empty, listing.submodules):
+            if place := script.place_of(rf"\b{re.escape(os.path.basename(folder))}\b"):
+                demands.append(Demand("submodule", listing.relative(folder), place, strict=False))
+    return source.plus(uses=uses, demands=demands)
+
+
+def _is_for_tests(folder: str) -> bool:
+    return not set(folder.lower().split("/")).isdisjoint(vocabulary().test_folders)
+
+
+def _named_by(script: Script, top: str, listing: Listing, package: str) -> Iterator[str]:
+    folder = os.path.dirname(f"{listing.root}/{script.file}")
+    if not script.file.endswith(".py"):
+        for word in dict.fromkeys(_PATH_WORD.findall(script.text)):
+            exact = [path for base in (top, folder) if _is_script(path := os.path.normpath(f"{base}/{word}"), listing)]
+            yield from exact[:1] or (_ending_in(word, listing) if word.endswith((".sh", ".py")) else ())
+    for match, _, _ in script.find(_PYTHON_IMPORT):
+        module = (match[1] or match[3]).lstrip(".")
+        is_relative = (match[1] or "").startswith(".")
+        for name in (module, *(f"{module}.{member}".lstrip(".") for member in re.findall(r"\w+", match[2] or ""))):
+            if name.partition(".")[0].lower() == package and not re.search("build|setup", name):
+                continue
+            files = [f"{name.replace('.', '/')}{ending}" for ending in (".py", "/__init__.py")]
+            near = [f"{base}/{file}" for base in (folder, top) for file in files]
+            found = [path for path in near if _is_script(path, listing)]
+            # A script may put any folder on sys.path, and then the name must tell.
+            is_for_builds = not is_relative and re.search("build|setup|conf|dist", name) and name != "setuptools"
+            yield from found[:1] or (_ending_in(files[0], listing) + _ending_in(files[1], listing)) * bool(
+                is_for_builds
+            )
+
+
+def _is_script(path: str, listing: Listing) -> bool:
+    if path not in listing.by_name.get(os.path.basename(path), ()):
+        return False
+    if path.endswith((".sh", ".py", ".bash")):
+        return True
+    return "." not in os.path.basename(path) and os.access(path, os.X_OK) and _starts_with_shebang(path)
+
+
+def _starts_with_shebang(path: str) -> bool:
+    with open(path, "rb") as file:
+        return file.read(2) == b"#!" and os.path.basename(path) != "configure"
+
+
+def _ending_in(relative: str, listing: Listing) -> list[str]:
+    """The one file with such a path, if there is just one."""
+    files = listing.by_name.get(os.path.basename(relative), ())
+    found = [file for file in files if file.endswith(f"/{relative}") and not _is_for_tests(listing.relative(file))]
+    return found if len(found) == 1 else []

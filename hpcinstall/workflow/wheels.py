@@ -1,0 +1,154 @@
+"""Fetch on the login node the packages that a pip build needs, since a compute node is often offline.
+
+`plan` takes what is written down and comes as a wheel. The rest needs the project's code to run, so `submit` gets it.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from hpcinstall.components.model import Python
+from hpcinstall.components.python import ask_python, normalised
+from hpcinstall.fetch.snapshots import scratch
+from hpcinstall.findings import Finding, FindingError, has_error, overruled
+from hpcinstall.job.build_python import COMPLETE, Backend, Pip, make_build_python, pip_failure
+from hpcinstall.job.work_dir import copy_source
+from hpcinstall.planner.checks.python import check_conflicts
+from hpcinstall.planner.plan import PipBuild, Plan
+from hpcinstall.planner.requirements import applicable, fits, name_of
+from hpcinstall.render.directory import PlanDirectory
+
+_PIP_WITH_REPORTS = ">=22.2"
+_PATIENCE = ("--retries=1", "--timeout=30")
+_IF_OFFLINE = "set https_proxy or PIP_INDEX_URL, or install them into the environment from files"
+
+
+def gather_wheels(plan: Plan, python: Python, folder: Path, env: Mapping[str, str]) -> list[Finding]:
+    """It runs nothing of the project's, or of any requirement's."""
+    assert plan.pip
+    fetcher = _Fetcher(plan, plan.pip, python, folder, env, may_run_code=False)
+    try:
+        fetcher.for_build(plan.pip.project.build_requires)
+        fetcher.for_running(plan.pip.project.run_requires)
+    except FindingError as error:
+        cause = error.findings[0]
+        fix = "start it with `hpcinstall submit`, which can also build a requirement from source"
+        return [replace(cause, severity="warning", fix=cause.fix if cause.id == "no-network" else fix)]
+    return []
+
+
+def complete_wheels(directory: PlanDirectory, plan: Plan, shell: Mapping[str, str]) -> None:
+    """Ask the project's backend what else it needs. That runs its setup.py, on a copy."""
+    build, wheels = plan.pip, directory.wheels
+    if not build or (wheels / COMPLETE).exists():
+        return
+    env = {**shell, **plan.carried, **plan.environment.variables}
+    python = ask_python(build.program, env)
+    fetcher = _Fetcher(plan, build, python, wheels, env, may_run_code=True)
+    backend, project = Backend(build.project.backend, build.project.backend_path), build.project
+    fetcher.for_build(project.build_requires)
+    with scratch(Path(plan.work_dir).parent) as folder:
+        copy_source(Path(plan.driver.source_dir), folder / "source", [plan.plan_dir, plan.work_dir])
+
+        def ask(hook: str) -> list[str] | None:
+            pip = make_build_python(folder / "python", wheels, Pip(build.program, build.pip), build.import_dirs, env)
+            return backend.ask(hook, pip.python, folder / "source" / plan.driver.subdir, env)
+
+        # A setup.py may fail here for want of a GPU, and then the job must ask again.
+        more = ask("get_requires_for_build_wheel")
+        fetcher.for_build([*project.build_requires, *(more or ())])
+        computed = ask("prepare_metadata_for_build_wheel") if project.may_compute_requires else None
+    conflicts = overruled(check_conflicts(computed or (), python), plan.ignore)
+    if has_error(conflicts):
+        raise FindingError(*conflicts)
+    fetcher.for_running([*project.run_requires, *(computed or ())])
+    if more is not None:
+        (wheels / COMPLETE).touch()
+
+
+@dataclass(frozen=True)
+class _Fetcher:
+    plan: Plan
+    build: PipBuild
+    python: Python
+    folder: Path
+    env: Mapping[str, str]
+    may_run_code: bool
+
+    def for_build(self, texts: Sequence[str]) -> None:
+        """These may be newer than the user's, for they go into the build's own environment."""
+        self._fetch("build", texts, self.build.at_hand, kept=["torch"])
+
+    def for_running(self, texts: Sequence[str]) -> None:
+        """Every installed package stays as it is. One that does not fit has been reported, and ignored."""
+        # setuptools may want them while it builds.
+        if self.plan.until is None or "setuptools" in self.build.project.backend:
+            self._fetch("run", texts, self.python.installed, kept=self.python.installed)
+
+    def _fetch(self, kind: str, texts: Sequence[str], skipped: Collection[str], kept: Collection[str]) -> None:
+        installed, target = self.python.installed, self.folder / kind
+        target.mkdir(parents=True, exist_ok=True)
+        wanted = sorted(
+            {
+                str(need)
+                for need in applicable(texts, self.python)
+                if name_of(need) not in skipped and (self.may_run_code or not need.url)
+                if need.extras
+                or name_of(need) not in installed
+                or not fits(installed[name_of(need)], str(need.specifier))
+            }
+        )
+        note = self.folder / f"{kind}.txt"
+        if not wanted or (note.exists() and note.read_text().splitlines() == wanted):
+            return
+        own = normalised(self.plan.name)
+        pins = [f"{name}=={installed[name]}" for name in kept if name in installed and name != own]
+        with scratch(self.folder) as draft:
+            pip = self._pip_with_reports(draft)
+            (draft / "pins").write_text("\n".join(pin for pin in pins if re.fullmatch(r"[\w-]+==\d[\w.+!]*", pin)))
+            files = [f"--report={draft}/report", f"--constraint={draft}/pins"]
+            self._run(pip, wanted, "install", "--dry-run", "--no-user", *files, *wanted)
+            report = json.loads((draft / "report").read_bytes())["install"]
+            if exact := [_exact_requirement(item) for item in report]:
+                self._run(pip, wanted, "wheel", "--no-deps", "--wheel-dir", draft / kind, *exact)
+                shutil.rmtree(target)
+                (draft / kind).rename(target)
+        note.write_text("\n".join(wanted))
+
+    def _pip_with_reports(self, draft: Path) -> Pip:
+        pip = Pip(self.python.program, self.python.pip)
+        bundled = re.search(r"/pip-([\d.]+)-", self.python.pip[-1])
+        if fits(bundled[1] if bundled else self.python.installed.get("pip", "0"), _PIP_WITH_REPORTS):
+            return pip
+        self._run(pip, ["a newer pip"], "download", "--no-deps", "--dest", draft, f"pip{_PIP_WITH_REPORTS}")
+        return Pip(pip.python, [f"{next(draft.glob('pip-*.whl'))}/pip"])
+
+    def _run(self, pip: Pip, wanted: Sequence[str], *arguments: str | Path) -> None:
+        kinds = "--prefer-binary" if self.may_run_code else "--only-binary=:all:"
+        # A folder of PYTHONPATH may be the project's.
+        source = self.plan.driver.source_dir
+        folders = [
+            f for f in self.env.get("PYTHONPATH", "").split(":") if f.startswith("/") and not f.startswith(source)
+        ]
+        outcome = pip.run({**self.env, "PYTHONPATH": ":".join(folders)}, *arguments, kinds, *_PATIENCE)
+        if not outcome.ok:
+            failure = pip_failure(f"pip could not get {', '.join(wanted)}", outcome, _IF_OFFLINE)
+            if "ResolutionImpossible" in outcome.stderr and failure.findings[0].id != "no-network":
+                reasons = re.findall(r"^ {4}(\S.*)", outcome.stdout, re.MULTILINE)[:4]
+                message = "\n".join([f"{', '.join(wanted)} cannot be had beside the installed packages", *reasons])
+                fix = "upgrade those yourself, or use another environment"
+                raise FindingError(Finding("requirement-conflict", "error", message, fix))
+            raise failure
+
+
+def _exact_requirement(item: Mapping[str, Any]) -> str:
+    name, origin = item["metadata"]["name"], item["download_info"]
+    if vcs := origin.get("vcs_info"):
+        return f"{name} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
+    return f"{name} @ {origin['url']}" if item["is_direct"] else f"{name}=={item['metadata']['version']}"

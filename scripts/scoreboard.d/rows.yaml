@@ -1,0 +1,78 @@
+# source:   pypi:NAME==VERSION, or debian:PACKAGE
+# python:   what the environment holds beforehand; with no such key, none is active
+# plain:    what the project's own instructions say, run in a job in a copy of the source; it installs into $PREFIX.
+#           The nodes are offline, so `tools` are installed for it first.
+# options:  for hpcinstall, besides `-p hopper`
+# from:     a library that the result must use -> the module that it must come from; with a ?, it may be absent
+# gpu:      whether it must hold code for the node's sm_90
+# check:    run afterwards with no module but `check_modules`
+armadillo:
+  source: debian:armadillo
+  modules: openblas
+  plain: &cmake cmake -B build -DCMAKE_INSTALL_PREFIX=$PREFIX $SWITCHES && cmake --build build -j4 --target install
+  from: {openblas: openblas, "lapack?": openblas, "blas?": openblas}
+horovod:
+  source: pypi:horovod==0.28.1
+  modules: cuda/12.4-full nccl openmpi
+  python: [torch==2.0.1, numpy<2]
+  tools: [wheel, packaging, cloudpickle, psutil, pyyaml, cffi]
+  switches: HOROVOD_GPU_OPERATIONS=NCCL
+  plain: &pip env $SWITCHES pip install -v --use-pep517 --no-build-isolation --no-deps --target $PREFIX .
+  from: {nccl: nccl, mpi: openmpi}
+  gpu: true
+  check_modules: openmpi
+  check: >-
+    mpirun --oversubscribe -n 2 python -c "import torch, horovod.torch as hvd; hvd.init();
+    assert hvd.nccl_built() and hvd.mpi_built() and hvd.size() == 2;
+    assert hvd.allreduce(torch.tensor([hvd.rank() + 1.0]), op=hvd.Sum).item() == 3"
+horovod-new-torch:
+  source: pypi:horovod==0.28.1
+  modules: cuda/12.4-full nccl openmpi
+  python: [torch==2.14.1]
+  tools: [wheel, packaging, cloudpickle, psutil, pyyaml, cffi]
+  switches: HOROVOD_GPU_OPERATIONS=NCCL
+  plain: *pip
+  refused: framework-mismatch
+xgboost:
+  source: pypi:xgboost==2.1.4
+  modules: cuda/12.4-full nccl
+  python: []
+  options: --until configure
+  switches: -DUSE_CUDA=ON -DUSE_NCCL=ON
+  plain: cmake -S cpp_src -B build $SWITCHES
+  from: {nccl: nccl}
+  gpu: true
+llama-cpp-python:
+  source: pypi:llama-cpp-python==0.3.16
+  modules: cuda/12.4-full openblas
+  python: []
+  options: --until configure
+  switches: -DGGML_CUDA=ON -DGGML_BLAS=ON -DGGML_BLAS_VENDOR=OpenBLAS
+  plain: cmake -B build $SWITCHES
+  from: {openblas: openblas}
+  gpu: true
+mpi4py:
+  source: pypi:mpi4py==4.0.3
+  modules: openmpi
+  python: []
+  tools: [setuptools, wheel, build, cython]
+  plain: *pip
+  from: {mpi: openmpi}
+  check_modules: openmpi
+  check: mpirun --oversubscribe -n 2 python -c "from mpi4py import MPI; assert MPI.COMM_WORLD.allreduce(2) == 4"
+dlib:
+  source: debian:dlib
+  modules: cuda/12.4-full cudnn openblas
+  switches: -DDLIB_USE_CUDA=ON
+  plain: *cmake
+  from: {cudnn: cudnn, openblas: openblas}
+  gpu: true
+lightgbm:
+  source: pypi:lightgbm==4.5.0
+  modules: cuda/12.4-full
+  python: []
+  tools: [scikit-build-core]
+  switches: CMAKE_ARGS=-DUSE_CUDA=ON
+  plain: *pip
+  gpu: true
+  check: python -c "import lightgbm"
