@@ -10,7 +10,7 @@ wrap() {
 # The planned CMake. A configure gets the plan's -D values, and is audited. Where it found another copy of a planned
 # library, or none, the audit presets the right one, and it runs again, at most twice.
 audited_cmake() {
-    local argument given=() attempt status builds answer
+    local argument given=() attempt status builds build answer
     for argument; do
         case $argument in
             --build | --install | --workflow | --find-package | --help* | --system-information | --list-presets* | \
@@ -29,12 +29,15 @@ audited_cmake() {
         [[ $answer == configure_again* ]] || break
         echo '== hpcinstall configures again'
     done
+    read -r build <"$builds"
     rm -f "$builds" "$builds.trace"
     if [[ $answer != *succeeded ]]; then
         printf 'stage audit\n%s\n' "$answer" >"$job_work/audit-verdict"
         exit 1
     elif [[ $job_stops && $status == 0 ]]; then
         printf 'stage audit\nstate configured\n' >"$job_work/audit-verdict"
+        # A package's build may remove its build directory when it ends.
+        [[ $build != /* || $build == "$job_work"/* ]] || { rm -rf "$job_work/build-copy" && cp -r "$build" "$job_work/build-copy"; }
         echo 'hpcinstall stops the build here, for --until configure' >&2
         exit 1
     fi

@@ -1,5 +1,6 @@
 import shlex
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,14 @@ def site(tmp_path):
 
 
 @pytest.fixture
+def closed_port():
+    """On loopback, held by this test, and refusing every connection."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@pytest.fixture
 def stack():
     """The real libraries; each is in stack/NAME/VERSION."""
     return cached("stack/sw")
@@ -26,7 +35,7 @@ def stack():
 def plain_shell(tmp_path):
     """No module system and no Slurm: a workstation, with hpcinstall installed from its wheel."""
     folders = [cached("venv3.13/bin"), "/usr/bin", "/bin"]
-    folders += [Path(shutil.which(tool)).parent for tool in ("cmake", "pkg-config")]
+    folders += [Path(shutil.which(tool)).parent for tool in ("cmake", "pkg-config", "meson")]
     launcher = ["env", "-i", f"HOME={tmp_path}", "USER=tester", f"PATH={':'.join(map(str, folders))}", "bash", "-c"]
     return Shell(launcher, f"PROJECTS={shlex.quote(str(PROJECTS))}", tmp_path)
 

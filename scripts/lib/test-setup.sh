@@ -41,9 +41,22 @@ set_up_pythons() {
     done
 }
 
+# What the pip builds need, for the system's Python, and a real sdist.
+set_up_python_projects() {
+    local download=("$cache/venv/bin/python" -m pip download --quiet --disable-pip-version-check --dest "$cache/wheels")
+    if [[ ! -e $cache/wheels/.complete ]]; then
+        "${download[@]}" setuptools wheel scikit-build-core ninja idna six && "${download[@]}" six==1.15.0
+        touch "$cache/wheels/.complete"
+    fi
+    [[ -e $cache/lightgbm ]] || cp -r "$("$cache/venv/bin/python" -c 'import os, pathlib, sys
+from hpcinstall.fetch.obtain import obtain
+print(obtain("pypi:lightgbm==4.5.0", (), pathlib.Path(sys.argv[1]), os.environ).root)' "$cache/sdists")" "$cache/lightgbm"
+}
+
 set_up_tools() {
     command -v cmake >/dev/null || pip_install "$cache/venv" cmake
     command -v ninja >/dev/null || pip_install "$cache/venv" ninja
+    command -v meson >/dev/null || pip_install "$cache/venv" meson
     command -v pkg-config >/dev/null || { conda_tool pkg-config pkg-config && PATH+=:$cache/tools/pkg-config/bin; }
     conda_tool lmod lmod
     conda_tool environment-modules environment-modules
@@ -54,5 +67,6 @@ set_up_tools() {
     conda_tool netlib 'liblapack=3.11.*=*netlib'
     conda_tool hdf5-fftw 'hdf5=1.14.*=nompi*' 'fftw=3.3.*=nompi*'
     conda_tool conda-cuda cuda-version=12.4 cuda-nvcc-impl cuda-nvcc-tools cuda-cudart-dev cuda-cudart-static cuda-cccl
+    set_up_python_projects
     "$checkout/scripts/teststack" "$cache/stack"
 }

@@ -1,0 +1,11 @@
+# It links a bare -lnccl, and takes the GPU from a variable of its own.
+cmake_minimum_required(VERSION 3.18)
+project(transformer CXX CUDA)
+if(SM STREQUAL 80 OR SM STREQUAL 90)
+  set(CMAKE_CUDA_ARCHITECTURES ${SM}-real)
+else()
+  set(CMAKE_CUDA_ARCHITECTURES 70 75)
+endif()
+add_executable(transformer main.cu)
+target_link_libraries(transformer -lnccl)
+install(TARGETS transformer)

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.13)
+project(comprehend CXX)
+find_package(CUDA REQUIRED)
+find_path(CUDNN_INCLUDE_DIR cudnn.h PATHS ${CUDNN_ROOT_DIR}/include NO_DEFAULT_PATH)
+find_library(CUDNN_LIBRARY cudnn PATHS ${CUDNN_ROOT_DIR}/lib NO_DEFAULT_PATH)
+find_library(TENSORS_LIBRARY Tensors PATHS ${CMAKE_INSTALL_PREFIX}/lib)
+cuda_select_nvcc_arch_flags(arch_flags Auto) # by running a program
+include_directories(${CUDNN_INCLUDE_DIR})
+cuda_add_executable(comprehend main.cu OPTIONS ${arch_flags})
+target_link_libraries(comprehend ${TENSORS_LIBRARY} ${CUDNN_LIBRARY})
+install(TARGETS comprehend DESTINATION bin)

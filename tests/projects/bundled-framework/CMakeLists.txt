@@ -1,0 +1,15 @@
+# The second stage. The first builds 3rdparty/framework, which goes without NCCL and cuDNN unless it is told.
+cmake_minimum_required(VERSION 3.13)
+project(bot C)
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/cmake)
+option(WITH_SERVER "Needs two more packages" OFF)
+if(WITH_SERVER)
+  find_package(Hiredis REQUIRED)
+  find_package(GlogForBots REQUIRED)
+endif()
+
+find_library(FRAMEWORK framework PATHS ${CMAKE_SOURCE_DIR}/3rdparty/framework/build NO_DEFAULT_PATH)
+add_executable(bot main.c)
+target_link_libraries(bot ${FRAMEWORK} nccl)
+install(TARGETS bot DESTINATION bin)
+install(FILES ${FRAMEWORK} DESTINATION lib)

@@ -1,0 +1,4 @@
+find_path(HIREDIS_INCLUDE_DIR hiredis-for-bots.h)
+find_library(HIREDIS_LIBRARY NAMES hiredis-for-bots)
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(Hiredis DEFAULT_MSG HIREDIS_LIBRARY HIREDIS_INCLUDE_DIR)

@@ -1,0 +1,3 @@
+void framework_report(void);
+
+int main(void) { framework_report(); }

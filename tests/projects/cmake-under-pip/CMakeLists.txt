@@ -1,0 +1,11 @@
+# Its option comes before project(), and its search knows only the system's folders.
+cmake_minimum_required(VERSION 3.18)
+option(USE_LAPACK "" OFF)
+project(divider C)
+find_package(Python REQUIRED COMPONENTS Development.Module)
+python_add_library(divider MODULE divider.c WITH_SOABI)
+if(USE_LAPACK)
+  find_library(MATHS lapack PATHS /usr/lib64 /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} NO_DEFAULT_PATH)
+  target_link_libraries(divider PRIVATE ${MATHS})
+endif()
+install(TARGETS divider DESTINATION .)

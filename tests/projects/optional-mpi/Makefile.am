@@ -1,0 +1,2 @@
+bin_PROGRAMS = ranks
+ranks_SOURCES = main.c
