@@ -114,12 +114,13 @@ def make_plan(facts: Facts, options: Options) -> Plan:
 
 
 def wanted_downloads(facts: Facts, options: Options) -> list[tuple[Download, bool]]:
-    """Those that configuring may reach and the user has not supplied, each with whether it surely does."""
+    """Those that configuring is likely to reach and the user has not supplied, each with whether it surely does."""
     build, _ = _decide(facts, options)
     wanted = []
     for download in facts.source.downloads:
         is_reached = build.choice.reaches(download.guards)
-        if is_reached is not False and f"FETCHCONTENT_SOURCE_DIR_{download.name.upper()}" not in options.decided:
+        is_likely = is_reached is not False and all(map(build.choice.values.get, download.options))
+        if is_likely and f"FETCHCONTENT_SOURCE_DIR_{download.name.upper()}" not in options.decided:
             wanted.append((download, bool(is_reached)))
     return wanted
 

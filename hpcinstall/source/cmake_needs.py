@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import takewhile
 
 from hpcinstall.source.cmake_uses import is_side_file
@@ -37,7 +37,7 @@ def find_prerequisites(commands: Sequence[Command], find_modules: Mapping[str, s
                 yield Prerequisite(name, command.location, command.guards, () if is_blind else files, is_package)
 
 
-def find_downloads(commands: Sequence[Command]) -> Iterator[Download]:
+def find_downloads(commands: Sequence[Command], off_by_default: Collection[str]) -> Iterator[Download]:
     seen = set()
     for command in commands:
         if command.name != "fetchcontent_declare" or not command.arguments:
@@ -49,7 +49,10 @@ def find_downloads(commands: Sequence[Command]) -> Iterator[Download]:
         if url and is_known and _MORE_THAN_A_TREE.isdisjoint(command.arguments) and (name, command.guards) not in seen:
             seen.add((name, command.guards))  # the first declaration wins
             git_ref = ref if "GIT_REPOSITORY" in given else None
-            yield Download(name, url, command.location, command.guards, git_ref, checksum)
+            options = tuple(
+                g.variable for g in command.guards if g.variable and g.wanted and g.variable in off_by_default
+            )
+            yield Download(name, url, command.location, command.guards, git_ref, checksum, options)
 
 
 def _sought(command: Command, find_modules: Mapping[str, str]) -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -53,7 +53,7 @@ def with_cmake_project(source: Source, top: str, listing: Listing) -> tuple[Sour
             *find_submodule_demands(commands, walk, source.root, listing.submodules),
         ),
         prerequisites=find_prerequisites(commands, {name: scripts[file].text for name, file in find_modules.items()}),
-        downloads=find_downloads(commands),
+        downloads=find_downloads(commands, _off_by_default(options)),
         options=options,
         option_defaults=_defaults(options, commands),
         reads_environment=[name for script in scripts.values() for name in _READS_ENVIRONMENT.findall(script.text)],
@@ -70,7 +70,7 @@ def with_cmake_project(source: Source, top: str, listing: Listing) -> tuple[Sour
     sought = {c.arguments[0].lower() for c in commands if c.name == "find_package" and c.arguments}
     run = dict.fromkeys([*(c.file for c in commands), *(file for name, file in find_modules.items() if name in sought)])
     run_scripts = [scripts[file] for file in run if file in scripts]
-    return source, run_scripts, list(_readings(commands, run_scripts))
+    return source, run_scripts, list(_readings(commands, run_scripts, listing.relative(f"{top}/")))
 
 
 def stands_alone(top: str, listing: Listing) -> bool:
@@ -82,13 +82,13 @@ def stands_alone(top: str, listing: Listing) -> bool:
     return any(command.name == "install" for command in own) and not is_for_python
 
 
-def _readings(commands: Sequence[Command], scripts: Sequence[Script]) -> Iterator[Reading]:
+def _readings(commands: Sequence[Command], scripts: Sequence[Script], top: str) -> Iterator[Reading]:
     for command in commands:
         if command.arguments and (command.name.endswith("option") or "CACHE" in command.arguments):
             values = command.arguments[1 : command.arguments.index("CACHE")] if "CACHE" in command.arguments else ()
             yield Reading(command.arguments[0], "cmake", command.location, ";".join(values), is_declared=True)
     words = vocabulary()
-    own = [script for script in scripts if not words.is_side(script.file)]
+    own = [script for script in scripts if not words.is_side(script.file.removeprefix(top))]
     has_computed_names = any("ENV{${" in script.text for script in own)
     named = "|".join(words.architectures)
     for script in own:
@@ -99,6 +99,8 @@ def _readings(commands: Sequence[Command], scripts: Sequence[Script]) -> Iterato
     for script in scripts:
         for match, location, _ in script.find(rf"(?:\$\{{|if ?\( ?(?:NOT )?(?:DEFINED )?)({named})[}} )]"):
             yield Reading(match[1], "cmake", location)
+        for match, location, _ in script.find(rf"\bENV\{{({named})\}}"):
+            yield Reading(match[1], "environment", location)
 
 
 def _languages(project: Sequence[str]) -> tuple[str, ...]:
@@ -133,6 +135,12 @@ def _defaults(options: dict[str, Command], commands: Sequence[Command]) -> dict[
             if "$" not in value:
                 defaults[name] = cmake_truth(value)
     return defaults
+
+
+def _off_by_default(options: dict[str, Command]) -> set[str]:
+    """Whether or not the default can be trusted."""
+    plain = {name: "".join(command.arguments[2:3]) for name, command in options.items() if command.name == "option"}
+    return {name for name, value in plain.items() if not cmake_truth(value)}
 
 
 def _writes_into_source(command: Command) -> bool:

@@ -118,6 +118,7 @@ class Download:
     guards: tuple[Guard, ...] = ()
     git_ref: Optional[str] = None  # "" for the default branch; None for an archive
     checksum: Optional[str] = None  # ALGORITHM=DIGITS
+    options: tuple[str, ...] = ()  # among its guards, and off unless something turns them on
 
 
 @dataclass(frozen=True)

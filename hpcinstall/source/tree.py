@@ -78,7 +78,7 @@ def read_source(path: str, subdir: str = ".", wish: Wish | None = None) -> Sourc
     helpers = follow_scripts(callers, top, listing, source.name.lower())[len(callers) :]
     readings += (reading for script in (*scripts, *helpers) for reading in script_readings(script))
     everything = [*scripts, *build_files, *helpers]
-    source = with_readings(_without_vendored_switches(with_scripts(source, scripts, listing)), readings, everything)
+    source = _without_vendored_switches(with_readings(with_scripts(source, scripts, listing), readings, everything))
     if any(demand.kind == "torch" for demand in source.demands):
         source = source.plus(demands=find_torch_demands(top, listing, everything))
     return source if system == "cmake" else _with_own_choice_of_gpus(source, everything)
