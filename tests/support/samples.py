@@ -12,7 +12,7 @@ from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.site.load import load_site
 from hpcinstall.slurm.commands import parse_partitions
-from hpcinstall.source.tree import read_source
+from hpcinstall.source.tree import Wish, read_source
 
 CHECKOUT = Path(__file__).parents[2]
 PROJECTS = CHECKOUT / "tests/projects"
@@ -98,8 +98,14 @@ def plan(
     project=EXAMPLE, components=None, env=None, partitions=PARTITIONS, cmake=(3, 25), seen=None, gpus=(), **options
 ):
     """`seen` is a whole Survey, in place of `components` and `env`. `gpus` are this machine's."""
-    tools = BuildTools("/usr/bin/cmake" if cmake else None, cmake, "/usr/bin/ninja", "/usr/bin/make")
-    source, seen = read_source(str(project)), seen or survey(components, env)
+    tools = BuildTools(
+        "/usr/bin/cmake" if cmake else None,
+        cmake,
+        "/usr/bin/ninja",
+        "/usr/bin/make",
+        frozenset(["meson", "ninja", "autoreconf"]),
+    )
+    source, seen = read_source(str(project), wish=Wish(command=options.get("command"))), seen or survey(components, env)
     facts = Facts(
         seen,
         source,

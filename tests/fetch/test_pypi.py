@@ -1,0 +1,52 @@
+"""An index of our own, as a folder."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+import pytest
+
+from hpcinstall.fetch.obtain import obtain
+from hpcinstall.findings import FindingError
+from tests.support.samples import write_files
+
+
+@pytest.fixture
+def fetch(tmp_path):
+    links = ['<a href="my_pkg-9.0-py3-none-any.whl">a wheel</a>']
+    for version, more in {"1.9": "", "1.10": "", "2.0": "data-yanked", "3.0rc1": "", "0.1": ""}.items():
+        name = f"My.Pkg-{version}"
+        write_files(tmp_path / name, {"setup.py": f"open('{tmp_path}/ran', 'w')"})
+        archive = Path(shutil.make_archive(str(tmp_path / "files" / name), "gztar", tmp_path, name))
+        digest = hashlib.sha256(archive.read_bytes() if version != "0.1" else b"").hexdigest()
+        links.append(f'<a href="../../files/{archive.name}#sha256={digest}" {more}>{archive.name}</a>')
+    write_files(tmp_path, {"simple/my-pkg/index.html": "\n".join(links)})
+    write_files(tmp_path, {"pip.conf": f"[global]\nindex_url = file://{tmp_path}/simple\nextra-index-url =\n"})
+    env = {"PATH": "/usr/bin:/bin", "PIP_CONFIG_FILE": str(tmp_path / "pip.conf")}
+    return lambda typed, **more: obtain(typed, (), tmp_path / "store", {**env, **more})
+
+
+@pytest.mark.parametrize(("wanted", "version"), [("==1.9.0", "1.9"), ("", "1.10"), ("==2.0", "2.0"), ("<1.10", "1.9")])
+def test_the_sdist_is_fetched_and_not_run(fetch, tmp_path, wanted, version):
+    tree = fetch(f"pypi:my_pkg{wanted}")
+    assert (tree.location, Path(tree.root).name) == (f"pypi:my-pkg=={version}", f"My.Pkg-{version}")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        ("pypi:my-pkg==9.0", "it has those of 0.1, 1.9, 1.10"),
+        ("pypi:other", "none of that name"),
+        ("pypi:my-pkg=1", "pypi:NAME==VERSION"),
+        ("pypi:my-pkg==0.1", "checksum"),
+    ],
+)
+def test_refusals(fetch, typed, words):
+    with pytest.raises(FindingError, match=words):
+        fetch(typed)
+
+
+def test_an_index_that_cannot_be_reached(fetch, closed_port):
+    with pytest.raises(FindingError, match="no-network"):
+        fetch("pypi:my-pkg", PIP_INDEX_URL=f"http://127.0.0.1:{closed_port}/simple")

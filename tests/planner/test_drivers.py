@@ -1,0 +1,147 @@
+"""What each build system is given, and what the user's own words change."""
+
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from hpcinstall.components.model import Python, Torch
+from hpcinstall.render.text import job_script
+from tests.support.samples import PROJECTS, loaded, plan, project, survey, verdicts, write_files
+from tests.support.shells import cached
+
+PYTHON = Python(
+    "/v/bin/python",
+    "/v",
+    "3.11.2",
+    "/v/site",
+    ("/v/site",),
+    {"numpy": "1.26"},
+    {"extra": ""},
+    ("-m", "pip"),
+    True,
+    False,
+)
+GPU = {"gpu_archs": ("90",), "partitions": None}
+
+
+def pip_plan(folder, components=None, env=None, torch=None, **options):
+    return plan(folder, seen=replace(survey(components, env, torch=torch), python=PYTHON), **options)
+
+
+def test_make_gets_its_variables_as_arguments():
+    planned = plan(PROJECTS / "fixed-makefile", loaded("cuda", "nccl"), defines={"NVCC": "mine"}, **GPU)
+    assert set(planned.driver.arguments) == {"USE_NCCL=1", "CUDA_PATH=/sw/cuda", "NVCC=mine"}
+    assert (
+        "USE_NCCL=0"
+        in plan(PROJECTS / "fixed-makefile", loaded("cuda", "nccl"), without=("nccl",), **GPU).driver.arguments
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "arguments"),
+    [
+        ({}, ("--with-mpi=/sw/mpi",)),
+        ({"without": ("mpi",)}, ("--with-mpi=no",)),
+        ({"defines": {"with-mpi": "yes", "CFLAGS": "-O1"}}, ("--with-mpi", "CFLAGS=-O1")),
+    ],
+)
+def test_configures_arguments(options, arguments):
+    assert plan(PROJECTS / "optional-mpi", loaded("mpi"), **options).driver.arguments == arguments
+
+
+def test_a_switch_that_the_user_exported_is_their_word():
+    both = loaded("cuda", "nccl")
+    ours = pip_plan(PROJECTS / "silent-nccl", both, **GPU)
+    assert ours.environment.values("environment") == {"HOROVOD_GPU_ALLREDUCE": "NCCL", "HOROVOD_NCCL_HOME": "/sw/nccl"}
+    theirs = pip_plan(PROJECTS / "silent-nccl", both, {"HOROVOD_GPU_ALLREDUCE": "MPI"}, **GPU)
+    assert (theirs.carried["HOROVOD_GPU_ALLREDUCE"], "nccl" in theirs.enabled_features) == ("MPI", False)
+    lacking = pip_plan(PROJECTS / "silent-nccl", loaded("cuda"), {"HOROVOD_GPU_ALLREDUCE": "NCCL"}, **GPU)
+    assert verdicts(lacking.findings) == ["error nccl-not-found"]
+
+
+def test_a_value_in_the_command_is_their_word(tmp_path):
+    source = project(tmp_path, 'option(USE_MPI "" OFF)', 'option(USE_LAPACK "" OFF)')
+    planned = plan(source, loaded("mpi", "lapack"), command="cmake -DUSE_MPI:BOOL=OFF . && make install")
+    assert (planned.enabled_features, planned.cmake.defines.get("USE_MPI")) == (["lapack"], None)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_forced"),
+    [
+        ("a:\n\tnvcc a.cu", True),
+        ("a:\n\tnvcc -arch=sm_60 a.cu", True),
+        ("a:\n\tnvcc $(NVCC_GENCODE) a.cu", False),
+        ("a:\n\tnvcc -ptx a.cu", False),
+        ("a:\n\tnvcc -arch=sm_90a a.cu", False),
+    ],
+)
+def test_the_target_is_forced_on_a_project_that_cannot_be_told(tmp_path, text, is_forced):
+    assert plan(write_files(tmp_path, {"Makefile": text}), loaded("cuda"), **GPU).driver.force_gpu_archs is is_forced
+
+
+def test_an_unclear_switch_is_named(tmp_path):
+    lines = ['option(DISTRIBUTED "" OFF)', "if(DISTRIBUTED)", "find_package(MPI REQUIRED)", "endif()"]
+    source = project(tmp_path, *lines)
+    (finding,) = plan(source, loaded("mpi")).findings
+    assert (finding.id, "-D DISTRIBUTED=ON" in finding.fix) == ("unclear-switch", True)
+    assert plan(source, loaded("mpi"), defines={"DISTRIBUTED": "ON"}).enabled_features == ["mpi"]
+    for quiet in ({"defines": {"DISTRIBUTED": "OFF"}}, {"without": ("mpi",)}):
+        assert plan(source, loaded("mpi"), **quiet).findings == ()
+    assert plan(source, loaded("mpi", requested=False)).findings == ()
+    assert (
+        plan(project(tmp_path, *(line.replace("DISTRIBUTED", "BUILD_TESTS") for line in lines)), loaded("mpi")).findings
+        == ()
+    )
+
+
+@pytest.mark.parametrize(
+    ("standard", "code", "version", "count"),
+    [
+        (14, "", "2.0.1", 0),
+        (14, "", "2.1.0", 1),
+        (17, "", "2.13.0", 0),
+        (17, "", "2.14.1", 1),
+        (17, "THCudaCheck(0);", "1.10.2", 0),
+        (17, "THCudaCheck(0);", "1.11.0", 1),
+        (17, "// THCudaCheck(0);", "1.11.0", 0),
+        (17, "#if TORCH_VERSION < 11\nTHCudaCheck(0);\n#endif", "1.11.0", 0),
+        (17, "#define THCudaCheck C10_CUDA_CHECK\nTHCudaCheck(0);", "1.11.0", 0),
+    ],
+)
+def test_code_against_the_torch_that_is_installed(tmp_path, standard, code, version, count):
+    script = (
+        f"import torch\nsetup(ext_modules=[CppExtension('a', ['a.cc'], extra_compile_args=['-std=c++{standard}'])])"
+    )
+    source = write_files(tmp_path, {"setup.py": script, "a.cc": f"#include <torch/extension.h>\n{code}"})
+    findings = pip_plan(source, torch=Torch(version, "/v/site/torch", None, None)).findings
+    assert verdicts(findings) == ["error framework-mismatch"] * count
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("import torch", ["error dependency-not-found"]),
+        ("try:\n    import torch\nexcept ImportError:\n    pass", []),
+        ("setup(python_requires='>=3.12')", ["error bad-python"]),
+        ("setup(install_requires=['NumPy>=2'])", ["error requirement-conflict"]),
+        ("setup(install_requires=['numpy>=2; extra == \"x\"', 'numpy<2', 'scipy', '???'])", []),
+    ],
+)
+def test_the_environment_against_the_package(tmp_path, script, expected):
+    assert verdicts(pip_plan(write_files(tmp_path, {"setup.py": script})).findings) == expected
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("until", [None, "configure"])
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        *((name, None) for name in ("cmake-under-pip", "fixed-makefile", "optional-mpi", "meson-feature")),
+        ("build-script", "./build.sh '$x'"),
+    ],
+)
+def test_shellcheck_passes_the_job_of_each(name, command, until):
+    script = job_script(pip_plan(PROJECTS / name, loaded("cuda", "lapack", "mpi"), command=command, until=until, **GPU))
+    done = subprocess.run([cached("venv/bin/shellcheck"), "-"], input=script, text=True, capture_output=True)
+    assert (done.returncode, done.stdout) == (0, "")
