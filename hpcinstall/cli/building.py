@@ -17,6 +17,8 @@ from hpcinstall.findings import FindingError, has_error
 if TYPE_CHECKING:
     from hpcinstall.planner.inputs import Options
     from hpcinstall.planner.plan import Plan
+    from hpcinstall.render.directory import PlanDirectory
+    from hpcinstall.workflow.status import Status
 
 
 @click.command()
@@ -64,7 +66,6 @@ def install(source: str, detach: bool, as_json: bool, **values: Any) -> None:
     """
     from hpcinstall.cli.follow import show_submitted, watch
     from hpcinstall.render.directory import PlanDirectory
-    from hpcinstall.workflow.jobs import start
     from hpcinstall.workflow.status import Status
 
     with reporting(as_json, **asdict(Status(state="failed", stage="plan"))) as output:
@@ -74,7 +75,7 @@ def install(source: str, detach: bool, as_json: bool, **values: Any) -> None:
         output.findings(planned.findings)
         directory = PlanDirectory(Path(planned.plan_dir))
         output.say(f"  plan: {typed_path(directory.path)}")
-        started = start(directory, planned, os.environ)
+        started = _start(directory, planned, output)
         if detach:
             show_submitted(directory, planned, started, output)
         else:
@@ -94,13 +95,21 @@ def submit(plan_path: str, as_json: bool) -> None:
       hpcinstall submit plan && hpcinstall status plan --wait
     """
     from hpcinstall.cli.follow import show_submitted
-    from hpcinstall.workflow.jobs import open_plan, refuse_if_active, start
+    from hpcinstall.workflow.jobs import open_plan, refuse_if_active
     from hpcinstall.workflow.status import Status
 
     with reporting(as_json, **asdict(Status(state="failed", stage="submit"))) as output:
         directory, planned = open_plan(plan_path)
         refuse_if_active(directory, planned, os.environ)
-        show_submitted(directory, planned, start(directory, planned, os.environ), output)
+        show_submitted(directory, planned, _start(directory, planned, output), output)
+
+
+def _start(directory: PlanDirectory, planned: Plan, output: Output) -> Status:
+    from hpcinstall.workflow.jobs import start
+
+    if planned.pip:
+        output.say("asking the package what it needs, and fetching that")
+    return start(directory, planned, os.environ)
 
 
 def _plan_and_show(source: str, options: Options, output: Output) -> Plan:

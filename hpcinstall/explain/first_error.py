@@ -26,7 +26,7 @@ _LACKING = re.compile(
 _ID_OF_LACKING = {"cuda|cudart|cudatoolkit": "cuda", "cudnn": "cudnn", "nccl": "nccl", "lapack|(open)?blas": "lapack"}
 _ID_OF_LACKING |= {"mpi(_\\w+)?": "mpi"}
 _URL = re.compile(r"\b(?:https?|ftp|ssh|git)://[^\s'\"<>)]+")
-_CONFIGURED_AGAIN = b"== hpcinstall configures again"  # job-wrappers.sh prints it
+_CONFIGURED_AGAIN = b"== hpcinstall configures again"  # job-wrappers.sh.j2 prints it
 _LONGEST_ERROR = 500
 _SHOWN_LINES = 8
 _SHOWN_WIDTH = 300

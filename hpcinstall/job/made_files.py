@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import textwrap
 from pathlib import Path
 
 from hpcinstall.files import is_binary_code
@@ -32,7 +33,7 @@ def stage_what_was_made(top: Path, staging: Path, prefix: Path) -> list[Finding]
                 shutil.copy2(file, root / folder / file.name)
     if libraries and (top / "include").is_dir():
         shutil.copytree(top / "include", root / "include", ignore_dangling_symlinks=True)
-    names = ", ".join(sorted({file.name for file in (*programs, *libraries)})[:6])
+    names = textwrap.shorten(", ".join(sorted({file.name for file in (*programs, *libraries)})), 200)
     message = f"the Makefile installs into no prefix, so what it made was taken: {names}"
     return [Finding("no-install-target", "note", message)] if made else []
 

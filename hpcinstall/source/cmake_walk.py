@@ -19,6 +19,7 @@ from cmake_parser.parser import parse_raw
 
 from hpcinstall.files import read_text
 from hpcinstall.source.model import Guard
+from hpcinstall.source.vocabulary import vocabulary
 
 UNKNOWN = (Guard(None),)
 _BLOCKS = ("function", "macro", "foreach", "while")
@@ -160,7 +161,8 @@ def _condition(arguments: Sequence[str]) -> tuple[Guard, ...]:
     text = re.sub(r"DEFINED (?=CMAKE_\w+_STANDARD\b)", "", " ".join(arguments))
     text = re.sub(r"POLICY CMP00[0-7]\d", "TRUE", text)
     terms = (re.fullmatch(r"(NOT )?(?:\$\{)?(\w+)\}?", term) for term in text.split(" AND "))
-    return tuple(Guard(term[2], wanted=not term[1]) if term else Guard(None) for term in terms)
+    given_as = vocabulary().given_as
+    return tuple(Guard(given_as.get(term[2], term[2]), wanted=not term[1]) if term else Guard(None) for term in terms)
 
 
 def _opposite(guards: tuple[Guard, ...]) -> tuple[Guard, ...]:

@@ -55,6 +55,7 @@ class Vocabulary:
     script_switch: str
     inverse_switch: str
     switches: dict[str, SwitchRule]
+    given_as: dict[str, str]
     settings: dict[str, SettingRule]
     locations: dict[str, str]
     architectures: dict[str, DialectRule]

@@ -68,6 +68,9 @@ switches:
   BUILD_MULTI_GPU: {components: [nccl]}
   BUILD_GPT: {components: [nccl]}
 
+# Names that a CMake project tests, and takes from its user only in another spelling.
+given_as: {KOKKOS_ENABLE_CUDA: Kokkos_ENABLE_CUDA, KOKKOS_ENABLE_HIP: Kokkos_ENABLE_HIP}
+
 # Variables that need a value when the component is on. A key is a regular expression. In braces: a fact of the
 # component (see planner/variables.yaml), or the prefix.
 settings:

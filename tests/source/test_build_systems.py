@@ -202,6 +202,11 @@ def test_architecture_dialects(read, file, text, expected):
     assert told(read({file: text}), "86", "90a") == expected
 
 
+def test_a_switch_that_is_tested_in_one_spelling_and_given_in_another(read):
+    text = 'kokkos_device_option(CUDA OFF DEVICE "")\nif(KOKKOS_ENABLE_CUDA)\nfind_package(CUDAToolkit)\nendif()'
+    assert list(switches(read({"CMakeLists.txt": text}))) == ["Kokkos_ENABLE_CUDA"]
+
+
 def test_amds_dialects(read):
     source = read({"setup.py": "os.getenv('GPU_ARCHS'); os.getenv('FLASH_ATTN_CUDA_ARCHS')"})
     assert told(source, "gfx90a", "gfx942") == {"GPU_ARCHS": "gfx90a;gfx942"}
