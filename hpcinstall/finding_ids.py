@@ -77,7 +77,9 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "One of hpcinstall's own file operations failed.", "Check the path and its permissions.", can_ignore=False
         ),
         "unsupported-text": Meaning(
-            "A path or Slurm option holds a character that cannot be passed on.", "Leave it out.", can_ignore=False
+            "A path or Slurm option holds a character that cannot be passed on; a warning for a space under make.",
+            "Leave it out.",
+            can_ignore=False,
         ),
     },
     "The source": {
@@ -100,6 +102,7 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "Add `--source-subdir` or `--command`.",
             can_ignore=False,
         ),
+        "build-file-missing": Meaning("A Makefile includes a file that only has an example.", "Copy the example."),
         "build-system-chosen": Meaning("The tree can be built in two ways.", "`--build-system` takes the other."),
         "unclear-switch": Meaning(
             "A loaded library may be left out, since the option that turns it on has no known name.",

@@ -31,5 +31,5 @@ def for_sbatch_file(path: str) -> str:
     return for_sbatch(path.replace("%", "%%"))
 
 
-def for_json_in_bash(text: str) -> str:
-    return for_bash(json.dumps(text))
+def for_json_in_bash(value: object) -> str:
+    return for_bash(json.dumps(value))

@@ -130,6 +130,10 @@ def plan_text(plan: Plan) -> str:
     if any(name in plan.enabled_features for name in TOOLKITS):
         lines.append(f"  GPU code for: {', '.join(map(arch_name, plan.gpu_archs)) or 'the GPU that the job finds'}")
         lines += (f"    told by {dialect.variable} ({dialect.location})" for dialect in plan.driver.dialects)
+    for fixed in list({fixed.text: fixed for fixed in plan.environment.replacements[::-1]}.values())[::-1]:
+        lines.append(
+            f"  in a copy, {fixed.text} ({fixed.location}) is {f'made {fixed.value}' if fixed.value else 'left out'}"
+        )
     if plan.driver.downloads:
         lines.append(f"  fetched for FetchContent: {', '.join(plan.driver.downloads)}")
     lines.append(f"  built with: {plan.driver.command or plan.driver.system}")

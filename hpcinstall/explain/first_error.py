@@ -13,7 +13,7 @@ from hpcinstall.findings import Finding
 from hpcinstall.network import UNREACHABLE, without_secrets
 
 _ERROR = re.compile(
-    r"^\s*CMake Error|\b(fatal )?[Ee]rror( #?\d+(-D)?)?:|\d: ERROR:|nvcc fatal|undefined reference to|cannot find -l"
+    r"^\s*CMake Error|\b(fatal )?[Ee]rror( #?\d+(-D)?)?:|\d: ERROR:|nvcc fatal|undefined reference to|cannot find [-/]"
     r"|No rule to make target|No space left on device|Disk quota exceeded"
 )
 _FROM_A_COMPILER = re.compile(r"[:(]\d+\)?: (fatal )?error|undefined reference to|cannot find -l")
@@ -34,10 +34,11 @@ _SHOWN_WIDTH = 300
 
 def explain_failure(stage: str, log: Path, offset: int, also_lacking: Callable[[], Sequence[str]] = tuple) -> Finding:
     """`offset` is where the command's output begins. `also_lacking` is asked if CMake has missed a package."""
+    what = "the project's install step" if stage == "stage" else f"the {stage} stage"
     offset = _last_configure(log, offset)
     shown = [line[:_SHOWN_WIDTH] for line in _first_error(_lines(log, offset))]
     read_log = f"read the whole log with: hpcinstall logs {shlex.quote(str(log.parent))}"
-    if not _FROM_A_COMPILER.search("\n".join(shown)) and (finding := _no_network(stage, _lines(log, offset))):
+    if not _FROM_A_COMPILER.search("\n".join(shown)) and (finding := _no_network(what, _lines(log, offset))):
         return finding
     if lacking := _LACKING.search(" ".join(map(str.strip, shown))):
         first = next(filter(None, lacking.groups()))
@@ -46,11 +47,11 @@ def explain_failure(stage: str, log: Path, offset: int, also_lacking: Callable[[
         return Finding(
             f"{next(kinds, 'dependency')}-not-found",
             "error",
-            "\n".join([f"the {stage} stage failed, for it did not find {', '.join([first, *others])}", *shown]),
+            "\n".join([f"{what} failed, for it did not find {', '.join([first, *others])}", *shown]),
             f"load what has {'them' if others else 'it'} (`module avail {' '.join([first, *others]).lower()}`), "
             "or add -e CMAKE_PREFIX_PATH=DIR; then plan again",
         )
-    return Finding("build-failed", "error", "\n".join([f"the {stage} stage failed", *shown]), read_log)
+    return Finding("build-failed", "error", "\n".join([f"{what} failed", *shown]), read_log)
 
 
 def _last_configure(log: Path, offset: int) -> int:
@@ -84,7 +85,7 @@ def _first_error(lines: Iterator[str]) -> Sequence[str]:
     return last
 
 
-def _no_network(stage: str, lines: Iterator[str]) -> Finding | None:
+def _no_network(what: str, lines: Iterator[str]) -> Finding | None:
     url, evidence, name = None, None, None
     for line in lines:
         named = re.search(r"([\w+-]+?)-(populate|subbuild)\b", line)  # FetchContent's
@@ -99,6 +100,6 @@ def _no_network(stage: str, lines: Iterator[str]) -> Finding | None:
     return Finding(
         "no-network",
         "error",
-        without_secrets(f"the {stage} stage could not download {url or 'what it needs'}\n{evidence}"),
+        without_secrets(f"{what} could not download {url or 'what it needs'}\n{evidence}"),
         f"fetch it on the login node, and {supply}; or, if the nodes have a proxy, add -e https_proxy=URL",
     )

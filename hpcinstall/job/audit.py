@@ -14,6 +14,7 @@ from hpcinstall.findings import Finding
 from hpcinstall.job.cmake_trace import Search
 from hpcinstall.quoting import for_cmake
 from hpcinstall.source.model import cmake_truth
+from hpcinstall.versions import dotted, numbers
 
 # toolchain.cmake.j2 names both.
 _PRESETS = "hpcinstall-presets.cmake"
@@ -30,6 +31,7 @@ class Expectations:
     links_dir: str | None
     own_dirs: Sequence[str]  # the project's, where it may keep a copy on purpose
     given: Collection[str]  # variables that the user set
+    cuda_version: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def audit(
     # A project may look for many a library and link one.
     rules = "".join(map(read_text, _build_rules(build))) if strays else ""
     used = {stray.found: stray for stray in strays if re.search(rf"{re.escape(stray.found)}(?![\w/.-])", rules)}
-    return [*map(_wrong_library, used.values()), *switched_off]
+    return [*map(_wrong_library, used.values()), *_other_nvcc(build, expected.cuda_version), *switched_off]
 
 
 def audit_nested(builds: Path, expected: Expectations) -> list[Finding]:
@@ -132,13 +134,32 @@ def _stray_headers(cache: Mapping[str, str], expected: Expectations) -> Iterator
                     yield _Stray(variable, value, folder, folder)
 
 
-def _preset(file: Path, presets: Mapping[str, str]) -> None:
+def preset_lines(variable: str, value: str) -> str:
     """Both in the cache and as a plain variable, which outlives a project's unset(... CACHE)."""
+    both = f"{for_cmake(variable)} {for_cmake(value)}"
+    return f'set({both} CACHE STRING "Set by hpcinstall" FORCE)\nset({both})\n'
+
+
+def _preset(file: Path, presets: Mapping[str, str]) -> None:
     with file.open("a", encoding="utf-8", errors="surrogateescape") as stream:
         for variable, value in presets.items():
             print(f"CMake found another copy than the planned one, or none; {variable} is now {value}", file=sys.stderr)
-            quoted = for_cmake(value)
-            stream.write(f'set({variable} {quoted} CACHE STRING "Set by hpcinstall" FORCE)\nset({variable} {quoted})\n')
+            stream.write(preset_lines(variable, value))
+
+
+def _other_nvcc(build: Path, planned: str | None) -> Iterator[Finding]:
+    """By its version, since a site's nvcc may be a wrapper or a link."""
+    text = "".join(map(read_text, build.glob("CMakeFiles/*/CMakeCUDACompiler.cmake")))
+    facts = dict(re.findall(r'^set\(CMAKE_CUDA_(COMPILER\w*) "(.*)"\)', text, re.MULTILINE))
+    version = numbers(facts.get("COMPILER_VERSION"))[:2]
+    if planned and facts.get("COMPILER_ID") == "NVIDIA" and version and version != numbers(planned)[:2]:
+        yield Finding(
+            "wrong-library",
+            "error",
+            f"the build would use the nvcc of CUDA {dotted(version)}, not of the planned {planned}\n"
+            f"the project sets CMAKE_CUDA_COMPILER to {facts['COMPILER']}",
+            "take that line out, in your copy or with --patch FILE",
+        )
 
 
 def _build_rules(build: Path) -> list[Path]:

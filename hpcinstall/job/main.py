@@ -25,7 +25,7 @@ Step = Callable[[Arguments], Optional[Sequence[Finding]]]
 
 _PARSER = argparse.ArgumentParser(prog="steps.pyz")
 _STEPS = _PARSER.add_subparsers(required=True)
-_FOR_THE_AUDIT = "--ignore --expect --header --switch --own --given --links"
+_FOR_THE_AUDIT = "--ignore --expect --header --switch --own --given --links --cuda"
 _FOR_PIP = "--python --pip"
 
 
@@ -74,7 +74,15 @@ def _pairs(texts: Sequence[str]) -> dict[str, str]:
 def _expectations(a: Arguments) -> Expectations:
     from hpcinstall.job.audit import Expectations
 
-    return Expectations(_pairs(a.expect), _pairs(a.header), _pairs(a.switch), "".join(a.links) or None, a.own, a.given)
+    return Expectations(
+        _pairs(a.expect),
+        _pairs(a.header),
+        _pairs(a.switch),
+        "".join(a.links) or None,
+        a.own,
+        a.given,
+        "".join(a.cuda) or None,
+    )
 
 
 # ---- The node
@@ -103,13 +111,13 @@ def detect_gpu(a: Arguments) -> Sequence[Finding]:
 @_step(rest="dialects", archs=_listed, for_cmake=Path, system=str)
 def spell_archs(a: Arguments) -> None:
     from hpcinstall.hardware.dialects import Dialect, spell
-    from hpcinstall.quoting import for_cmake
+    from hpcinstall.job.audit import preset_lines
 
     lines = []
     for channel, name, value in spell([Dialect(**json.loads(text)) for text in a.dialects], a.archs):
         print(f"the project is told {name}={value}", file=sys.stderr)
         if channel == "cmake":
-            lines.append(f'set({for_cmake(name)} {for_cmake(value)} CACHE STRING "Set by hpcinstall" FORCE)\n')
+            lines.append(preset_lines(name, value))
         elif channel == "meson":
             print("argument", f"{'--config-settings=setup-args=' * (a.system == 'pip')}-D{name}={value}")
         else:
@@ -141,6 +149,14 @@ def copy_to_build_in(a: Arguments) -> None:
     from hpcinstall.job import work_dir
 
     print("is_fresh", work_dir.copy_to_build_in(a.source, a.copy, a.archs, a.skip))
+
+
+@_step(rest="changes", copy=Path)
+def replace_text(a: Arguments) -> None:
+    from hpcinstall.job import work_dir
+
+    for file, old, new in map(json.loads, a.changes):
+        work_dir.replace_text(a.copy, file, old, new)
 
 
 @_step("--skip", source=Path, build=Path, prefix=Path, toolchain=Path, toolchain_copy=Path)
@@ -255,9 +271,13 @@ def verify(a: Arguments) -> Sequence[Finding]:
 
 @_step(staging=Path, prefix=Path)
 def publish(a: Arguments) -> None:
+    from hpcinstall.job.own_prefix import is_ours, write_manifest
     from hpcinstall.job.publish import publish
 
+    was_ours = is_ours(a.prefix)
     publish(a.staging, a.prefix)
+    if was_ours:  # so that a --command may replace this install
+        write_manifest(a.prefix)
 
 
 @_step(staging=Path, prefix=Path, folder=Path)

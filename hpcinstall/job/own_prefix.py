@@ -15,7 +15,7 @@ _MANIFEST = ".hpcinstall-files.json"
 
 
 def is_ours(prefix: Path) -> bool:
-    """Whether it is new, or holds only what a command of ours put there."""
+    """Whether it is new, or holds only what hpcinstall put there."""
     if _earlier(prefix).exists():  # a job is at work there, or was killed at it
         return True
     listed = {_MANIFEST}
@@ -30,7 +30,7 @@ def foreign_prefix(prefix: Path) -> Finding:
     return Finding(
         "foreign-prefix",
         "error",
-        f"{prefix} holds files that no --command of hpcinstall put there\n"
+        f"{prefix} holds files that hpcinstall did not put there\n"
         "a command installs straight into its prefix and may empty it, so a failure could not be undone",
         "give a new or empty --prefix",
     )
@@ -59,8 +59,12 @@ def restore_prefix(prefix: Path) -> None:
             prefix.rmdir()  # if there was no earlier install
 
 
-def keep_prefix(prefix: Path) -> None:
+def write_manifest(prefix: Path) -> None:
     write_atomically(prefix / _MANIFEST, json.dumps({"format": 1, "files": _names(prefix)}))
+
+
+def keep_prefix(prefix: Path) -> None:
+    write_manifest(prefix)
     # Renamed first, so that half of it can never come back.
     gone = _earlier(prefix).rename(f"{_earlier(prefix)}-gone")
     shutil.rmtree(gone, ignore_errors=True)

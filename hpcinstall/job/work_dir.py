@@ -13,7 +13,7 @@ from pathlib import Path
 from stat import S_ISDIR
 from typing import NamedTuple
 
-from hpcinstall.files import is_binary_code, is_output_folder, read_text, write_atomically
+from hpcinstall.files import is_binary_code, is_output_folder, is_within, read_text, write_atomically
 from hpcinstall.job.nested import installed_by_nested_builds
 
 _CODE = re.compile(r"\.(c|cc|cpp|cxx|cu|hip|f|f90|md|rst)$", re.IGNORECASE)
@@ -96,6 +96,19 @@ def copy_to_build_in(source: Path, copy: Path, archs: str, skipped: Collection[s
         _discount_earlier_build(copy / name, name)
     write_atomically(target, archs)
     return is_fresh
+
+
+def replace_text(copy: Path, name: str, old: str, new: str) -> None:
+    """The file keeps its date, or every job would build anew."""
+    file = copy / name
+    if not (file.is_file() and is_within(file.parent, copy)):
+        return
+    content, status = file.read_bytes(), file.stat()
+    whole = rb"(?:(?<=-[IL])|(?<![\w/.)}]))" + re.escape(os.fsencode(old)) + rb"(?![\w.+-])"
+    if (changed := re.sub(whole, lambda _: os.fsencode(new), content)) != content:
+        print(f"in the copy of {name}, {old} is {f'now {new}' if new else 'left out'}", file=sys.stderr)
+        write_atomically(file, changed, status.st_mode)  # a link is replaced, not followed
+        os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _discount_earlier_build(file: Path, name: str) -> None:

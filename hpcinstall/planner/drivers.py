@@ -27,19 +27,21 @@ def choose_driver(
     build: Build, source: Source, environment: BuildEnvironment, tools: BuildTools, downloads: Mapping[str, str]
 ) -> Driver:
     is_cmake = source.build_system == "cmake"
+    is_changed = source.writes_into_itself or bool(environment.replacements)
+    has_lost_flags = any(fixed.gpu_arch for fixed in environment.replacements)
     is_old = bool(source.cmake_tops) and tools.cmake_version < _CMAKE_WITH_CUDA_ARCHITECTURES
     return Driver(
         system=source.build_system,
         source_dir=source.root,
         subdir=source.subdir,
-        from_copy=not is_cmake or (source.writes_into_itself and not source.reaches_outside),
+        from_copy=not is_cmake or (is_changed and not source.reaches_outside),
         arguments=_arguments(source, environment, build.options.defined),
         command=build.options.command,
         bootstrap=source.bootstrap,
         make_install=source.make_install,
         dialects=dialects_for(build, source),
         force_gpu_archs=build.toolkit == "cuda"
-        and (source.chooses_gpu_archs or is_old)
+        and (source.chooses_gpu_archs or is_old or has_lost_flags)
         and not source.needs_one_gpu_arch,
         downloads=dict(downloads),
     )
@@ -69,6 +71,7 @@ def cmake_build(build: Build, source: Source, environment: BuildEnvironment, too
         defines={**{name: v for name, v in ours.items() if name not in given}, **(users if is_for_cmake else {})},
         given=tuple(given),
         required_packages=tuple(dict.fromkeys(need.name for need in packages)),
+        cuda_version=build.used["cuda"].version if build.toolkit == "cuda" and "cuda" in build.used else None,
         module_dirs=tuple(dict.fromkeys(map(os.path.dirname, reversed(source.find_modules.values())))),
     )
 
@@ -100,4 +103,4 @@ def _arguments(source: Source, environment: BuildEnvironment, users: Mapping[str
     if system == "meson" or (source.python and source.python.backend == "mesonpy"):
         flag = "-D" if system == "meson" else "--config-settings=setup-args=-D"
         return tuple(f"{flag}{name}={value}" for name, value in {**environment.values("meson"), **users}.items())
-    return ()
+    return tuple(f"--config-settings=--build-option={flag}" for flag in environment.values("setup"))

@@ -12,6 +12,7 @@ from hpcinstall.modules.model import split_path
 from hpcinstall.planner.build import Build
 from hpcinstall.planner.locations import data_dir, digest
 from hpcinstall.planner.plan import BuildEnvironment
+from hpcinstall.planner.replacements import replacements
 from hpcinstall.planner.settings import fill, filled_settings, needs_no_help
 from hpcinstall.planner.table import ComponentSpellings, Spellings, variable_table
 
@@ -69,6 +70,7 @@ def build_environment(build: Build, prefix: str | None = None) -> BuildEnvironme
         links_prefix=links_prefix,
         links=links,
         settings=tuple(settings),
+        replacements=tuple(dict.fromkeys(replacements(build, facts))),
     )
 
 
@@ -139,6 +141,9 @@ def _facts(build: Build, name: str, links_prefix: str | None) -> dict[str, str]:
         "gpu_archs": ";".join(build.gpu_archs) if name == build.toolkit else "",
         "include_dir": "".join(found.include_dirs[:1]),
         "library_dir": "".join(found.library_dirs[:1]),
+        "links_dir": f"{links_prefix}/lib" if found.missing_links and links_prefix else "".join(found.library_dirs[:1]),
+        "library": "".join(found.libraries[:1]),
+        "lower_library": "".join(found.link_lines.get("lower", ())[:1]),
         "command": " ".join(found.programs[part] for part in ("compiler", "arguments") if part in found.programs),
         "link_flags": " ".join(found.link_lines.get("whole") or found.link_lines.get("lower", ())),
         **{line: ";".join(libraries) for line, libraries in found.link_lines.items()},

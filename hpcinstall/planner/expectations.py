@@ -48,5 +48,6 @@ def expected_traces(build: Build, source: Source) -> tuple[Trace, ...]:
         ):
             uses = (use for use in source.uses if use.component == name and use.is_firm)
             is_firm = any(build.choice.reaches(use.guards) is not False for use in uses)
+            is_firm |= any(switch.component == name for switch in source.unclear_switches)
             traces.append(Trace(name, patterns[name], bool(feature.switches or feature.is_insisted or is_firm)))
     return tuple(traces)

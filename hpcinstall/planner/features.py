@@ -150,7 +150,8 @@ class _Chooser:
         if name in self._options.with_:
             return replace(self._feature(name, True, f"--with {name}"), is_insisted=True)
         # A switch that serves both makers' GPUs asks for the library of the one that is at hand.
-        rivals = {s.component for s in self._said if s.variable in [on.variable for on in turned_on]} - {name}
+        shared = [switch.variable for switch in turned_on]
+        rivals = {s.component for s, value in self._said.items() if s.variable in shared and s.means_on(value)} - {name}
         if rivals and name not in self._components and (name == "rccl" or not rivals.isdisjoint(self._components)):
             return None
         if turned_on:

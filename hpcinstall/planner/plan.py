@@ -12,7 +12,7 @@ from hpcinstall.hardware.dialects import Dialect
 from hpcinstall.hardware.fit import ToolkitReach
 from hpcinstall.modules.model import ModuleSystem
 from hpcinstall.slurm.model import JobRequest
-from hpcinstall.source.model import BuildSystem, Channel, MakeInstall, PythonProject, Setting, Switch
+from hpcinstall.source.model import BuildSystem, Channel, FixedText, MakeInstall, PythonProject, Setting, Switch
 
 FORMAT = 1
 TOOLKITS = ("cuda", "rocm")
@@ -40,6 +40,7 @@ class BuildEnvironment:
     links_prefix: Optional[str]
     links: dict[str, str]  # by their paths below it
     settings: tuple[Setting, ...] = ()  # what this tree reads, switches included, with the values filled in
+    replacements: tuple[FixedText, ...] = ()  # made in the build's copy of the source
 
     def values(self, channel: Channel) -> dict[str, str]:
         return {setting.variable: setting.value for setting in self.settings if setting.channel == channel}
@@ -73,6 +74,7 @@ class CMakeBuild:
     defines: dict[str, str]
     given: tuple[str, ...]  # the names among them that are the user's
     required_packages: tuple[str, ...]
+    cuda_version: Optional[str]  # that its nvcc must have
     module_dirs: tuple[str, ...]  # of its find modules, relative to the source
 
 

@@ -1,7 +1,8 @@
 # Every spelling under which builds look for a component. `both` is set in the environment and as a CMake
 # variable: neither stands in for the other. In braces: root, usual_root (a folder of links, where the root is laid
-# out oddly), include_dir, library_dir, gpu_archs, link_flags, one of the component's link lines as a CMake list, or
-# one of its programs or traits. A component with no row here gets NAME_ROOT.
+# out oddly), include_dir, library_dir, links_dir (with its usual library names), library, lower_library, gpu_archs,
+# link_flags, one of the component's link lines as a CMake list, or one of its programs or traits.
+# A component with no row here gets NAME_ROOT.
 components:
   cuda:
     both:

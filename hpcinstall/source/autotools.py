@@ -24,15 +24,18 @@ def with_configure_script(source: Source, top: str, listing: Listing) -> tuple[S
     files = [f"{top}/configure"] if has_script else listing.own(r"configure\.(ac|in)|.*\.m4", top)
     scripts = [Script.of(file, listing) for file in files]
     options = dict(reversed([option for script in scripts for option in _options(script)]))
-    switches, settings, uses = [], [], []
+    switches, unclear, settings, uses = [], [], [], []
     for component, signs in vocabulary().components.items():
         for name, (argument, place) in options.items():
             if switch := _switch(component, name, argument, place):
                 switches.append(switch)
             elif value := _location(component, name):
                 settings.append(Setting(component, name, value, place, "configure"))
+            elif not argument and name.startswith("--enable") and vocabulary().may_be_switch(name, component):
+                unclear.append(Switch(component, name[2:], place, "configure", "yes"))
         links = rf"-l({'|'.join(signs.files)})\b|AC_CHECK_LIB\(\[?({'|'.join(signs.files)})\b"
-        places = (script.place_of("|".join([links, *map(re.escape, signs.programs)])) for script in scripts)
+        programs = [rf"{re.escape(name)}(?!\*)" for name in signs.programs]  # libtool has a case for nvcc*
+        places = (script.place_of("|".join([links, *programs])) for script in scripts)
         if place_of_use := next(filter(None, places), None):
             uses.append(Use(component, place_of_use, required=False, is_firm=False))
 
@@ -45,6 +48,7 @@ def with_configure_script(source: Source, top: str, listing: Listing) -> tuple[S
     version = next((m[1] or m[2] for script in scripts for m, _, _ in script.find(_VERSION_FOUND)), None)
     source = replace(source, version=source.version or plain_name(version)).plus(
         switches=switches,
+        unclear_switches=unclear,
         settings=settings,
         uses=uses,
         demands=[] if has_script else [Demand("program", "autoreconf", listing.relative(files[0]))],

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hpcinstall.source.cmake_needs import find_downloads, find_prerequisites
-from hpcinstall.source.cmake_uses import find_switches, find_uses, is_side_file
+from hpcinstall.source.cmake_uses import find_switches, find_toolkit_choices, find_uses, is_side_file
 from hpcinstall.source.cmake_walk import CMakeWalk, Command
 from hpcinstall.source.demands import find_demands, find_dropped_version, find_fixed_gpu_archs, find_submodule_demands
 from hpcinstall.source.listing import Listing
@@ -35,6 +35,8 @@ def with_cmake_project(source: Source, top: str, listing: Listing) -> tuple[Sour
     commands = list(walk.commands())
     options = _options(commands)
     uses = tuple(find_uses(commands))
+    switches = list(find_switches(options, uses))
+    switches += find_toolkit_choices(commands, {switch.component for switch in switches})
     project = next((c.arguments for c in commands if c.name == "project" and c.arguments), ())
     scripts = {script.file: script for script in (Script.of(file, listing) for file in walk.files)}
     own_last = sorted(scripts, key=vocabulary().is_side, reverse=True)
@@ -46,7 +48,7 @@ def with_cmake_project(source: Source, top: str, listing: Listing) -> tuple[Sour
         cmake_tops=[os.path.relpath(top, source.root)],
         languages=[language for language in _languages(project) if language not in source.languages],
         uses=uses,
-        switches=[switch for switch in find_switches(options, uses) if switch not in source.switches],
+        switches=[switch for switch in switches if switch not in source.switches],
         demands=(
             *find_demands(commands),
             *find_fixed_gpu_archs(commands),

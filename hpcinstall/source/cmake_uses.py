@@ -46,6 +46,19 @@ def find_switches(options: Mapping[str, Command], uses: Sequence[Use]) -> Iterat
         yield from switches or (_switches(component, vendored, options.keys(), its_uses) if is_only_vendored else ())
 
 
+def find_toolkit_choices(commands: Sequence[Command], switched: Collection[str]) -> Iterator[Switch]:
+    """A cache variable that is compared with a toolkit's name, as in if(GPU_BACKEND STREQUAL "cuda")."""
+    words = vocabulary()
+    own = [command for command in commands if not is_side_file(command)]
+    cached = {c.arguments[0]: c.location for c in own if c.name == "set" and "CACHE" in c.arguments}
+    tests = (re.findall(r"(\w+)\}? STREQUAL (\w+)", " ".join(c.arguments)) for c in own if c.name in ("if", "elseif"))
+    compared = [(name, value) for found in tests for name, value in found if name in cached]
+    for component, signs in words.components.items():
+        choices = {name: value for name, value in compared if words.names("WORD", value, component)}
+        if signs.language and component not in switched and len(choices) == 1:
+            yield from (Switch(component, name, cached[name], on=value, off=None) for name, value in choices.items())
+
+
 def _switches(
     component: str, declared: Mapping[str, str], all_options: Collection[str], uses: Sequence[Use]
 ) -> list[Switch]:

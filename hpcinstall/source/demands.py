@@ -46,12 +46,18 @@ def find_fixed_gpu_archs(commands: Sequence[Command]) -> Iterator[Demand]:
     changes.update(c.arguments[1] for c in commands if c.name == "list" and _CUTS_A_LIST.match(" ".join(c.arguments)))
     pairs = (pair for command in commands for pair in zip(command.arguments, command.arguments[1:]))
     first_in_properties = {value for key, value in pairs if key == "CUDA_ARCHITECTURES"}
+    computed = {word for c in commands if c.name in ("set", "list") for text in c.arguments for word in text.split(";")}
     for command in commands:
         archs: Sequence[str] = ()
         if command.name == "set" and len(command.arguments) > 1 and "CACHE" not in command.arguments:
             name, *values = command.arguments
             is_used = name == "CMAKE_CUDA_ARCHITECTURES" or ("ARCH" in name and values[0] in first_in_properties)
             archs = re.findall(r"\b(\d{2,3})\b", ";".join(values)) if is_used and changes[name] == 1 else ()
+        if command.name.startswith("set_") and "CUDA_ARCHITECTURES" in command.arguments:
+            listed = " ".join(command.arguments[command.arguments.index("CUDA_ARCHITECTURES") + 1 :])
+            # A variable's value has been judged where it was set.
+            is_literal = listed.partition(" ")[0].partition(";")[0] not in computed
+            archs = re.findall(r"\d{2,3}", re.split(r" [A-Z$]|\$", f" {listed}")[0]) if is_literal else ()
         if _sets_flags(command):
             archs = re.findall(r"arch[= ](?:compute|sm)_(\d+)\b", _unconditional_text(command))
         yield from (Demand("gpu_arch", arch, command.location, command.guards) for arch in archs)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hpcinstall.source.listing import Listing
-from hpcinstall.source.model import Demand, Guard, MakeInstall, Source, Use, cmake_truth
+from hpcinstall.source.model import Demand, Guard, MakeInstall, Source, Switch, Use, cmake_truth
 from hpcinstall.source.readings import Reading, Script
 from hpcinstall.source.vocabulary import vocabulary
 
@@ -46,8 +46,10 @@ def with_makefiles(source: Source, top: str, listing: Listing) -> tuple[Source, 
     source = source.plus(
         uses=uses,
         demands=[
-            Demand("language", "CUDA", use.location, use.guards, False) for use in uses if use.component == "cuda"
+            *(Demand("language", "CUDA", use.location, use.guards, False) for use in uses if use.component == "cuda"),
+            *_absent_includes(lines, top, listing),
         ],
+        unclear_switches=_targets_for(uses, lines),
         option_defaults={name: value for name, value in defaults.items() if name not in unsure},
         make_install=MakeInstall("DESTDIR" in text, prefixes) if has_install and prefixes else None,
     )
@@ -108,7 +110,9 @@ def _readings(lines: Sequence[_Line]) -> Iterator[Reading]:
             # One that is added to holds more than we could put in its place.
             yield Reading(given[1], "make", line.location, "$" * (given[2] == "+") + given[3].strip(), is_tested=False)
     for line in lines:
-        yield from (Reading(name, "make", line.location, is_tested=False) for name in _REFERENCE.findall(line.text))
+        for match in _REFERENCE.finditer(line.text):
+            below = re.match(r"/\S+", line.text[match.end() :])
+            yield Reading(match[1], "make", line.location, line=below[0] if below else "", is_tested=False)
 
 
 def _uses(lines: Sequence[_Line]) -> Iterator[Use]:
@@ -126,6 +130,25 @@ def _uses(lines: Sequence[_Line]) -> Iterator[Use]:
                 is_at_top = line.location.rpartition(":")[0] == lines[0].location.rpartition(":")[0]
                 required = bool(is_sure and is_at_top)
                 yield Use(component, line.location, required, line.guards, is_firm=required)
+
+
+def _targets_for(uses: Sequence[Use], lines: Sequence[_Line]) -> Iterator[Switch]:
+    """Such as `gpu:` beside `all: cpu`."""
+    built, targets_at = _built_by_default(lines), {line.location: line.targets for line in lines}
+    rules = ((rule[1].split(), rule[2].split(), line.location) for line in lines if (rule := _RULE.match(line.text)))
+    for targets, prerequisites, location in rules:
+        for use in uses if len(targets) == 1 and targets[0] not in built else ():
+            is_its_rule = not {*targets, *prerequisites}.isdisjoint(targets_at[use.location])
+            if is_its_rule and vocabulary().may_be_switch(targets[0], use.component):
+                yield Switch(use.component, targets[0], location, "make", on=None)
+
+
+def _absent_includes(lines: Sequence[_Line], top: str, listing: Listing) -> Iterator[Demand]:
+    """Those that the user is meant to write from an example."""
+    for line in lines:
+        if (named := re.fullmatch(r"include\s+([\w.-]+)\s*", line.text)) and named[1] not in listing.by_name:
+            for example in listing.own(rf"{re.escape(named[1])}[._-](example|sample|template|default|dist)", top)[:1]:
+                yield Demand("build_file", listing.relative(example), line.location, line.guards)
 
 
 def _built_by_default(lines: Sequence[_Line]) -> set[str]:

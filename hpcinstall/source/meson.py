@@ -20,7 +20,7 @@ def with_meson_project(source: Source, top: str, listing: Listing) -> tuple[Sour
     scripts = [Script.of(file, listing) for file in files]
     declared = [Script.of(f"{top}/{name}", listing) for name in ("meson.options", "meson_options.txt")]
     words = vocabulary()
-    switches, readings = [], []
+    switches, unclear, readings = [], [], []
     settings: list[Setting] = []
     for match, place, _ in (found for script in declared for found in script.find(_CALL.format("option"))):
         name, keywords = match[1], dict(re.findall(r"(\w+)\s*:\s*'([^']*)'", match[2]))
@@ -29,6 +29,11 @@ def with_meson_project(source: Source, top: str, listing: Listing) -> tuple[Sour
         for component in words.components:
             if spelling and (words.is_switch(plain, component) or words.fits("(link_)?WORD", plain, component)):
                 switches.append(Switch(component, name, place, "meson", *spelling))
+            elif spelling and words.may_be_switch(plain, component):
+                unclear.append(Switch(component, name, place, "meson", *spelling))
+            elif keywords.get("type") == "combo" and words.components[component].language:
+                choices = (word for word in re.findall(r"'(\w+)'", match[2]) if words.names("WORD", word, component))
+                switches += [Switch(component, name, place, "meson", choice, None) for choice in choices][:1]
             elif keywords.get("type") == "string":
                 values = (value for pattern, value in words.locations.items() if words.names(pattern, plain, component))
                 settings += (Setting(component, name, value, place, "meson") for value in values)
@@ -40,7 +45,8 @@ def with_meson_project(source: Source, top: str, listing: Listing) -> tuple[Sour
         source = source.plus(demands=[Demand("program", program, project[1]) for program in ("meson", "ninja")])
     uses = list(_uses(scripts))
     languages = [Demand("language", "CUDA", use.location, use.guards) for use in uses if use.component == "cuda"]
-    return source.plus(switches=switches, settings=settings, uses=uses, demands=languages), scripts, readings
+    source = source.plus(switches=switches, unclear_switches=unclear, settings=settings, uses=uses, demands=languages)
+    return source, scripts, readings
 
 
 def _uses(scripts: Sequence[Script]) -> Iterator[Use]:

@@ -8,8 +8,9 @@ from typing import Any, Literal, Optional
 from hpcinstall.hardware.dialects import Dialect
 
 BuildSystem = Literal["cmake", "pip", "make", "autotools", "meson", "command"]
-# How a value reaches the build: by -D, as an export, as make's argument, as an option of ./configure or of Meson.
-Channel = Literal["cmake", "environment", "make", "configure", "meson"]
+# How a value reaches the build: by -D, an export, make's arguments, or an option of ./configure, Meson or setup.py.
+Channel = Literal["cmake", "environment", "make", "configure", "meson", "setup"]
+_CHOICES = ("nccl", "cuda", "rocm", "hip")  # values of a switch that takes one of several names
 GPU_BUILD = "<a GPU build>"  # stands for a variable in a Guard
 
 
@@ -51,7 +52,7 @@ class Switch:
         is_true = cmake_truth(value) and value != "disabled"
         if self.on is None:  # as in WITHOUT_MPI
             return not is_true
-        return value == self.on if self.on in ("NCCL", "CUDA", "ROCM") else is_true
+        return value.lower() == self.on.lower() if self.on.lower() in _CHOICES else is_true
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ DemandKind = Literal[
     "torch",  # "extension" for torch's own CUDAExtension, "package" for find_package(Torch), else "import"
     "torch_header",  # THC/THC.h
     "torch_symbol",  # one that some PyTorch has dropped
+    "build_file",  # one that a Makefile includes, and that is not there
     "program",  # that its build system needs
     "submodule",  # the path of one that is empty
 ]
@@ -95,6 +97,17 @@ class Demand:
     location: str
     guards: tuple[Guard, ...] = ()
     strict: bool = True  # the build fails without it, and does not go on with something else
+
+
+@dataclass(frozen=True)
+class FixedText:
+    """A path or a flag that is written out in a build file."""
+
+    component: str
+    text: str
+    value: str  # what should stand there, as a Setting's
+    location: str
+    gpu_arch: Optional[str] = None  # of a flag
 
 
 @dataclass(frozen=True)
@@ -157,12 +170,14 @@ class Source:
     switches: tuple[Switch, ...] = ()
     settings: tuple[Setting, ...] = ()
     unclear_switches: tuple[Switch, ...] = ()
+    fixed_text: tuple[FixedText, ...] = ()
     dialects: tuple[Dialect, ...] = ()
     demands: tuple[Demand, ...] = ()
     prerequisites: tuple[Prerequisite, ...] = ()
     downloads: tuple[Download, ...] = ()
     options: frozenset[str] = frozenset()
     option_defaults: dict[str, bool] = field(default_factory=dict)
+    ways_to_say_yes: dict[str, str] = field(default_factory=dict)  # of a Makefile's variables
     reads_environment: frozenset[str] = frozenset()
     sets_variables: frozenset[str] = frozenset()
     find_modules: dict[str, str] = field(default_factory=dict)  # a package in lower case -> its FindNAME.cmake

@@ -21,6 +21,7 @@ from hpcinstall.source.listing import Listing
 from hpcinstall.source.model import PythonProject, Source
 from hpcinstall.source.readings import Script, plain_name
 from hpcinstall.source.scripts import follow_scripts, runs_cmake
+from hpcinstall.source.vocabulary import vocabulary
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -59,6 +60,8 @@ def with_python_project(source: Source, top: str, listing: Listing) -> tuple[Sou
 
     written = _texts(project.get("dependencies")) or _texts(info.get_all("Requires-Dist")) or _egg_requires(top)
     build_requires = _texts(system.get("requires")) if "requires" in system else _USUAL_REQUIRES
+    imported = re.findall(r"^(?:import|from) (\w+)", read_text(f"{top}/setup.py"), re.MULTILINE)
+    build_requires += tuple(filter(None, map(vocabulary().build_imports.get, dict.fromkeys(imported))))
     python = PythonProject(
         backend=backend,
         backend_path=backend_path,

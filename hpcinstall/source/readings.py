@@ -100,6 +100,7 @@ def with_readings(source: Source, readings: Sequence[Reading], scripts: Sequence
         ],
         dialects=[dialect for _, dialect in dialects],
         chooses_gpu_archs=any(rule.is_capped for rule in rules) or any(d.joiner is None for n, d in dialects if not n),
+        ways_to_say_yes={reading.variable: _spelling(reading)[0] for reading in outside_cmake if reading.is_tested},
         reads_environment=[reading.variable for reading in outside_cmake if reading.channel == "environment"],
     )
 
@@ -136,9 +137,8 @@ def _unclear(readings: Sequence[Reading]) -> Iterator[Switch]:
     words = vocabulary()
     for reading in readings:
         true, false = _spelling(reading)
-        parts = set(reading.variable.lower().split("_"))
-        for component, signs in words.components.items() if false and reading.is_tested else ():
-            if parts.intersection(signs.words + signs.weak_words) and parts.isdisjoint([*words.not_a_switch, "skip"]):
+        for component in words.components if false and reading.is_tested else ():
+            if words.may_be_switch(reading.variable, component):
                 yield Switch(component, reading.variable, reading.location, reading.channel, true, false)
 
 
@@ -166,10 +166,21 @@ def _locations(readings: Sequence[Reading]) -> Iterator[Setting]:
             for reading in (r for r in readings if words.names(pattern, r.variable, component)):
                 # CUDA_DIR = src/cuda is the project's own folder, and $(CUDA_HOME)/include follows its root.
                 if form := re.fullmatch(r"(-[IL])?\s*(/\S*|\$\((shell|HOME)\b.*)?", reading.default or ""):
-                    place = (form[1] or "") + value
+                    place = (form[1] or "") + _kind_of_folder(reading, value)
                     found.append(Setting(component, reading.variable, place, reading.location, reading.channel, False))
         has_root = any("root" in setting.value for setting in found)
         yield from (s for s in found if "root" in s.value or not has_root or s.channel == "make")
+
+
+def _kind_of_folder(reading: Reading, by_its_name: str) -> str:
+    """Its default, and what the Makefile looks for in it, say more than its name."""
+    if re.search(r"(^| )/lib(blas|lapack)\.(so|a)\b", reading.line):
+        return "{links_dir}"
+    if re.search(r"/lib(64|/\w+-linux-gnu)?/?$", reading.default or "") and not re.search(
+        "(^| )/(lib|inc)", reading.line
+    ):
+        return "{library_dir}"
+    return by_its_name
 
 
 def _dialects(readings: Sequence[Reading], scripts: Sequence[Script]) -> Iterator[tuple[str, Dialect]]:
@@ -193,6 +204,8 @@ def _dialects(readings: Sequence[Reading], scripts: Sequence[Script]) -> Iterato
 
 def _dialect_of_default(reading: Reading) -> Dialect | None:
     default = (reading.default or "").strip("\"' ")
+    if "nvidia-smi" in default and "compute_cap" in default and "sm_" not in default:  # it prints 8.0
+        default = "80" if re.search(r"\b(tr|sed|subst|awk)\b", default) else "8.0"
     for item, each, toolkit in _FORMS if len(default) < _LONGEST_LINE else ():
         if (first := re.match(item, default)) and not re.sub(item, "", default).strip(" ;,\t"):
             joiner = default[first.end() : first.end() + 1] or (" " if each.startswith("-") else None)

@@ -7,13 +7,15 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hpcinstall.source.listing import Listing, is_empty
-from hpcinstall.source.model import Demand, Source, Use
+from hpcinstall.source.model import Demand, Source, Switch, Use
 from hpcinstall.source.readings import Reading, Script
 from hpcinstall.source.vocabulary import vocabulary
 
 _PYTHON_READ = r"""(?:environ(?:\.get)?|\w*env\w*)\s*[\[(]\s*['"]([A-Za-z_]\w*)['"](?!\]\s*=[^=])"""
 _PYTHON_TEST = r"""['"](\w+)['"]\s+(?:not\s+)?in\s+(?:os\.)?environ"""
 _PYTHON_IMPORT = r"(?:^|[\s;\"'])(?:from\s+([\w.]+)\s+import\s+\(?\s*([\w, ]*)|import\s+([\w.]+))"
+_SHORT_FUNCTION = r"^def (\w+)\((\w+).*((?:\n(?:[ \t].*)?$){1,12})"
+_SETUP_FLAG = r"""['"](--[\w-]+)['"]\s+in\s+(?:sys\.)?argv"""
 _PATH_WORD = re.compile(r"[\w.+-]+(?:/[\w.+-]+)*")
 _RUNS_CMAKE = re.compile(r"""\bcmake\s+[-.$"]|['"]--build['"]|-DCMAKE_|import skbuild\b|from skbuild\b""")
 _MOST_SCRIPTS = 200
@@ -51,12 +53,29 @@ def runs_cmake(scripts: Sequence[Script]) -> bool:
     return any(_RUNS_CMAKE.search(script.text) for script in scripts)
 
 
-def script_readings(script: Script) -> Iterator[Reading]:
-    if script.file.endswith(".py"):
+def script_readings(scripts: Sequence[Script]) -> Iterator[Reading]:
+    pythons = [script for script in scripts if script.file.endswith(".py")]
+    # A project's own function that reads the variable which it is given. Its body shows how it spells yes.
+    bodies = (
+        (m[1], m[3])
+        for s in pythons
+        for m, _, _ in s.find(_SHORT_FUNCTION)
+        if re.search(rf"env\w*(\.get)?[(\[]{m[2]}\b", m[3])
+    )
+    helpers = dict(bodies)
+    for script in pythons:
         for match, location, line in (*script.find(_PYTHON_READ), *script.find(_PYTHON_TEST)):
             default = re.match(r"""\s*,\s*['"](.*?)['"]""", line)
             yield Reading(match[1], "environment", location, default[1] if default else None, line)
-        return
+        for match, location, _ in script.find(r"""\b(\w+)\(\s*['"](\w+)['"]""") if helpers else ():
+            if match[1] in helpers:
+                words = re.findall(r"""['"](\w+)['"]""", helpers[match[1]])
+                yield Reading(match[2], "environment", location, line=" ".join(words))
+    for script in scripts:
+        yield from () if script in pythons else _shell_readings(script)
+
+
+def _shell_readings(script: Script) -> Iterator[Reading]:
     # What a shell script gives a value of its own, it does not take from us.
     own = {m[1] for m, _, line in script.find(r"^\s*(?:export\s+)?(\w+)=") if not re.search(rf"\$\{{?{m[1]}\b", line)}
     for match, location, line in script.find(r"\$\{?([A-Za-z_]\w*)(?::?[-=]([^}\n]*))?"):
@@ -65,12 +84,15 @@ def script_readings(script: Script) -> Iterator[Reading]:
 
 
 def with_scripts(source: Source, scripts: Sequence[Script], listing: Listing) -> Source:
-    uses, demands = [], []
+    uses, demands, switches = [], [], []
     for script in scripts:
         for component, signs in vocabulary().components.items():
             files, programs = "|".join(signs.files), "|".join(map(re.escape, signs.programs)) or "(?!)"
             if place := script.place_of(rf"""-l({files})\b|['"]({files})['"]|(?<![\w-])({programs})(?![\w-])"""):
                 uses.append(Use(component, place, required=False, is_firm=False))
+            for match, place, _ in script.find(_SETUP_FLAG) if script.file.endswith("setup.py") else ():
+                if vocabulary().names("--((with|enable|use)[-_])?WORD([-_]ext)?", match[1], component):
+                    switches.append(Switch(component, match[1], place, "setup", "yes", None))
         if place := script.place_of(r"\bCUDAExtension\s*\(") or script.place_of(r"\bCUDAExtension\b"):
             # Most such scripts build without CUDA where they find none, and torch turns the code into HIP for ROCm.
             uses += [Use("cuda", place, required=False), Use("rocm", place, required=False)]
@@ -83,7 +105,7 @@ def with_scripts(source: Source, scripts: Sequence[Script], listing: Listing) ->
         for folder in filter(is_empty, listing.submodules):
             if place := script.place_of(rf"\b{re.escape(os.path.basename(folder))}\b"):
                 demands.append(Demand("submodule", listing.relative(folder), place, strict=False))
-    return source.plus(uses=uses, demands=demands)
+    return source.plus(uses=uses, demands=demands, switches=switches)
 
 
 def _is_for_tests(folder: str) -> bool:

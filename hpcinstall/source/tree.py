@@ -13,6 +13,7 @@ from hpcinstall.files import is_within, read_text
 from hpcinstall.findings import FindingError, refusal
 from hpcinstall.source.autotools import with_configure_script
 from hpcinstall.source.cmake_project import stands_alone, with_cmake_project
+from hpcinstall.source.fixed_text import with_fixed_text
 from hpcinstall.source.listing import Listing, list_tree
 from hpcinstall.source.makefiles import MAKEFILE_NAMES, with_makefiles
 from hpcinstall.source.meson import with_meson_project
@@ -76,9 +77,10 @@ def read_source(path: str, subdir: str = ".", wish: Wish | None = None) -> Sourc
         readings += read if system == "make" else [_exported(reading) for reading in read]
     callers = [file for file in build_files if os.path.basename(file.file) != "configure"]
     helpers = follow_scripts(callers, top, listing, source.name.lower())[len(callers) :]
-    readings += (reading for script in (*scripts, *helpers) for reading in script_readings(script))
+    readings += script_readings([*scripts, *helpers])
     everything = [*scripts, *build_files, *helpers]
     source = _without_vendored_switches(with_readings(with_scripts(source, scripts, listing), readings, everything))
+    source = with_fixed_text(source, everything)
     if any(demand.kind == "torch" for demand in source.demands):
         source = source.plus(demands=find_torch_demands(top, listing, everything))
     return source if system == "cmake" else _with_own_choice_of_gpus(source, everything)

@@ -38,6 +38,13 @@ class SettingRule:
 
 
 @dataclass(frozen=True)
+class PathRule:
+    component: str
+    pattern: str
+    value: str
+
+
+@dataclass(frozen=True)
 class DialectRule:
     spellings: tuple[Dialect, ...]  # one with no variable of its own is for the row's
     also_seen_as: Optional[str] = None  # a regular expression for code that reads it out of sight
@@ -58,6 +65,8 @@ class Vocabulary:
     given_as: dict[str, str]
     settings: dict[str, SettingRule]
     locations: dict[str, str]
+    fixed_paths: tuple[PathRule, ...]
+    build_imports: dict[str, str]
     architectures: dict[str, DialectRule]
     architecture_variable: str
     dropped_by_torch: dict[str, str]
@@ -75,6 +84,13 @@ class Vocabulary:
 
     def is_switch(self, option: str, component: str) -> bool:
         return self.fits(self.switch, option, component)
+
+    def may_be_switch(self, option: str, component: str) -> bool:
+        """It ends in one of the component's words, or has one beside a verb."""
+        signs, parts = self.components[component], re.split("[-_]", option.lower())
+        named = [part for part in parts if part in signs.words + signs.weak_words]
+        is_likely = named and (parts[-1] in named or not {"use", "with", "enable", "build"}.isdisjoint(parts))
+        return bool(is_likely) and {*self.not_a_switch, "skip", "debug", "only"}.isdisjoint(parts)
 
     def is_switch_if_alone(self, option: str, component: str) -> bool:
         return self.fits(self.lone_switch, option, component)

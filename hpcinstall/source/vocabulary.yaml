@@ -94,6 +94,25 @@ locations:
   (\w+_)?WORD_INC(LUDE)?(_?DIR|_?PATH)?: "{include_dir}"
   (\w+_)?WORD_LIB(RARY)?(_?DIR|_?PATH): "{library_dir}"
 
+# Paths of someone else's machine. Where a build file has one written out, the build's copy gets the planned one.
+fixed_paths:
+  - {component: cuda, pattern: '/(usr/local|opt)/cuda(-\d+(\.\d+)*)?', value: "{usual_root}"}
+  - {component: cudnn, pattern: '/usr/(local/)?lib[\w/-]*/libcudnn\.so(\.\d+)*', value: "{library}"}
+  - {component: nccl, pattern: '/usr/(local/)?lib[\w/-]*/libnccl(\.so(\.\d+)*|_static\.a)', value: "{library}"}
+  - {component: nccl, pattern: '/(usr/local|opt)/nccl', value: "{root}"}
+  - {component: lapack, pattern: '/usr/(local/)?lib[\w/-]*/lib(lapack|openblas)\.(so(\.\d+)*|a)', value: "{library}"}
+  - {component: lapack, pattern: '/usr/(local/)?lib[\w/-]*/libblas\.(so(\.\d+)*|a)', value: "{lower_library}"}
+  - {component: lapack, pattern: '/opt/OpenBLAS', value: "{root}"}
+  - {component: mpi, pattern: '/usr/(local|lib(64|/\w+-linux-gnu)?)/(openmpi|mpich|mpi)', value: "{root}"}
+  - {component: mpi, pattern: '/usr/(local/)?bin/mpicc', value: "{c}"}
+  - {component: mpi, pattern: '/usr/(local/)?bin/mpic(xx|\+\+)', value: "{cxx}"}
+  - {component: mpi, pattern: '/usr/(local/)?bin/mpif(90|ort)', value: "{fortran}"}
+  - {component: rocm, pattern: '/opt/rocm(-\d+(\.\d+)*)?', value: "{root}"}
+
+# A setup.py that imports one of these needs that package, whether or not it says so.
+build_imports: {Cython: Cython, numpy: numpy, pybind11: pybind11, skbuild: scikit-build, cffi: cffi,
+                packaging: packaging, pkgconfig: pkgconfig, setuptools_scm: setuptools-scm}
+
 # How each variable spells GPU architectures; hardware/dialects.py has the fields. CMAKE_CUDA_ARCHITECTURES and its
 # kin are always set. Where a project caps or ignores what it is told, NVCC_APPEND_FLAGS adds the target.
 architectures:

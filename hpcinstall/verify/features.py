@@ -22,9 +22,10 @@ def check_features(
             yield Finding(
                 "feature-missing",
                 "error" if name in required else "warning",
-                f"{name} was asked for, and the result does not use it\n"
+                f"{name} is part of the plan, and the result does not use it\n"
                 f"none of its {len(code)} program(s) and libraries links it, opens it or calls it",
-                f"read in the log why it was left out, and give its switch with -D or -e; or add --without {name}",
+                f"read in the log why it was left out; give its switch with -D or -e, or its target with --command; "
+                f"or add --without {name}",
             )
 
 

@@ -62,7 +62,8 @@ def test_a_build_script_with_empty_values_and_a_lone_versioned_library(login, st
     for _ in range(2):  # the second time, its `mkdir build` fails in the copy that was kept
         assert login.json(line)["findings"] == []
     assert login.run("env -i out/bin/comprehend").stdout == "3 cudnn 8907\n"
-    assert "sm_90.cubin" in gpu_code(login.folder / "out/bin/comprehend")
+    # This CMake's FindCUDA knows no GPU after 8.6, and builds that for a later one.
+    assert gpu_code(login.folder / "out/bin/comprehend") - {"sm_86.cubin", "sm_86.ptx"} == {"sm_90.cubin"}
     libraries = loads(login.folder / "out/bin/comprehend")
     assert (libraries["libopenblas.so.0"].startswith(f"{stack}/openblas"), "liblapack.so.3" in libraries) == (
         True,

@@ -146,3 +146,53 @@ def test_a_download_that_cannot_be_foreseen(plain_shell, tmp_path, closed_port):
     assert "-D FETCHCONTENT_SOURCE_DIR_PART=DIR" in finding["fix"]
     write_files(tmp_path / "mine", {"data": ""})
     plain_shell.run(f"{INSTALL} p -D FETCHCONTENT_SOURCE_DIR_PART=$PWD/mine")
+
+
+KERNEL = (PROJECTS / "fixed-makefile/main.cu").read_text()
+
+
+@with_modules
+def test_paths_and_flags_of_another_machine_are_replaced_in_the_copy(module_shell, tmp_path, stack):
+    recipe = "/usr/local/cuda-9.0/bin/nvcc -arch=sm_35 main.cu -cudart shared"
+    recipe += " -L/usr/local/cuda/lib64 $(LAPACK_DIR)/liblapack.so"
+    write_files(
+        tmp_path / "p", {"Makefile": f"LAPACK_DIR = /usr/lib64\na:\n\t{recipe} solve.o -o a\n", "main.cu": KERNEL}
+    )
+    solve = "void dgesv_(void); void solve(void) { dgesv_(); }"
+    write_files(tmp_path / "p", {"solve.c": solve, "Makefile": (tmp_path / "p/Makefile").read_text() + "a: solve.o\n"})
+    before = snapshot(tmp_path / "p")
+    assert (
+        "/usr/local/cuda-9.0 (Makefile:3) is made"
+        in module_shell.run(f"{INSTALL} p -m cuda -m openblas --gpu-arch 90").stdout
+    )
+    libraries = loads(tmp_path / "out/bin/a")
+    assert all(libraries[name].startswith(str(stack)) for name in ("libcudart.so.12", "libopenblas.so.0"))
+    assert (gpu_code(tmp_path / "out/bin/a"), snapshot(tmp_path / "p")) == ({"sm_90.cubin"}, before)
+
+
+@with_modules
+def test_a_cmake_project_that_links_the_systems_lapack_by_its_path(module_shell, tmp_path, stack):
+    lines = [
+        "cmake_minimum_required(VERSION 3.14)",
+        "project(p C)",
+        "add_executable(solve main.c)",
+        "install(TARGETS solve)",
+    ]
+    main = (PROJECTS / "bare-lapack/main.c").read_text()
+    project(tmp_path / "p", *lines, "target_link_libraries(solve\n  /usr/lib64/liblapack.so)", main_c=main)
+    assert module_shell.json(f"{INSTALL} p -m openblas")["findings"] == []
+    assert loads(tmp_path / "out/bin/solve")["libopenblas.so.0"].startswith(f"{stack}/openblas")
+    module_shell.run(f"{INSTALL} p --command 'touch $PREFIX/next'")  # the prefix is still ours
+
+
+@with_modules
+def test_another_nvcc_is_stopped_by_the_audit(module_shell, tmp_path):
+    lines = [
+        "cmake_minimum_required(VERSION 3.18)",
+        "project(p CXX CUDA)",
+        "file(GLOB found ${CMAKE_BINARY_DIR}/CMakeFiles/*/*CUDACompiler.cmake)",
+    ]
+    # There is only one real toolkit here, so the project puts another version into CMake's own record.
+    project(tmp_path / "p", *lines, 'file(APPEND ${found} "set(CMAKE_CUDA_COMPILER_VERSION \\"11.8.89\\")\\n")')
+    result = module_shell.json(f"{INSTALL} p -m cuda --gpu-arch 80", status=1)
+    assert (result["stage"], ids(result["findings"])) == ("audit", ["wrong-library"])

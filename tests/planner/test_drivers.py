@@ -145,3 +145,42 @@ def test_shellcheck_passes_the_job_of_each(name, command, until):
     script = job_script(pip_plan(PROJECTS / name, loaded("cuda", "lapack", "mpi"), command=command, until=until, **GPU))
     done = subprocess.run([cached("venv/bin/shellcheck"), "-"], input=script, text=True, capture_output=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("ifeq ($(PARALLEL),true)\nCC = mpicc\nendif\na:\n\t$(CC) a.c", "-D PARALLEL=true"),
+        ("all: a\nmpi: a.c\n\tmpicc a.c", "--command 'make mpi && "),
+    ],
+)
+def test_the_advice_on_an_unclear_switch_is_in_the_makefiles_own_terms(tmp_path, text, advice):
+    (finding,) = plan(write_files(tmp_path, {"Makefile": text}), loaded("mpi")).findings
+    assert (finding.id, advice in finding.fix) == ("unclear-switch", True)
+
+
+def test_only_a_path_that_is_used_outright_is_replaced(tmp_path):
+    def replaced(*lines, **changes):
+        planned = plan(project(tmp_path, "project(p CUDA)", *lines), loaded("cuda", **changes), **GPU)
+        return planned.driver.from_copy, [(fixed.text, fixed.value) for fixed in planned.environment.replacements]
+
+    assert replaced("include_directories(/usr/local/cuda-10.2/include)") == (
+        True,
+        [("/usr/local/cuda-10.2", "/sw/cuda")],
+    )
+    assert replaced("find_library(A a PATHS\n  /usr/local/cuda/lib64)", "set(B ${ROOT}/usr/local/cuda)") == (False, [])
+    assert replaced("set(A /usr/local/cuda)", root="/usr/local/cuda") == (False, [])
+    assert replaced("set(A /usr/local/cuda)", root="/sw/my $cuda") == (False, [])
+
+
+def test_flags_of_a_setup_script_and_what_it_imports(tmp_path):
+    script = "from Cython.Build import cythonize\nif '--with-mpi' in sys.argv: pass"
+    planned = pip_plan(write_files(tmp_path, {"setup.py": script}), loaded("mpi"))
+    assert planned.driver.arguments == ("--config-settings=--build-option=--with-mpi",)
+    assert "Cython" in planned.pip.project.build_requires
+
+
+def test_a_file_that_the_user_must_write(tmp_path):
+    source = write_files(tmp_path, {"Makefile": "include make.inc", "make.inc.example": ""})
+    (finding,) = plan(source).findings
+    assert (finding.id, finding.fix) == ("build-file-missing", f"cp {source}/make.inc.example {source}/make.inc")

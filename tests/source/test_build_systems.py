@@ -228,3 +228,28 @@ def test_downloads_that_can_be_foreseen(read):
         ("a", "/a-1.2.tgz", None, "SHA256=00"),
         ("b", "/b", "main", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            {"setup.py": "def on(n):\n  return os.getenv(n, 'no') == 'yes'\non('P_USE_MPI'); f('USE_NCCL')"},
+            {"P_USE_MPI": ("mpi", "yes", "no")},
+        ),
+        (
+            {"CMakeLists.txt": 'set(BACKEND none CACHE STRING "")\nif(BACKEND STREQUAL "cuda")\nendif()'},
+            {"BACKEND": ("cuda", "cuda", None)},
+        ),
+        (
+            {"meson.build": "", "meson.options": "option('gpu', type: 'combo', choices: ['none', 'CUDA'])"},
+            {"gpu": ("cuda", "CUDA", None)},
+        ),
+    ],
+)
+def test_switches_of_other_shapes(read, files, expected):
+    assert switches(read(files)) == expected
+
+
+def test_libtool_is_no_use_of_cuda(read):
+    assert read({"configure": "case $cc in\n  nvcc*) wl=-Xlinker ;;\nesac"}).uses == ()

@@ -50,7 +50,8 @@ def check_gpus(build: Build, targets: Sequence[TargetGpu]) -> Iterator[Finding]:
 
     fixed = (demand for demand, is_sure in build.demands("gpu_arch") if is_sure and reach.gpu_archs)
     if demand := next((demand for demand in fixed if not _can_build(demand.value, reach)), None):
-        yield _unbuildable(cuda, reach, TargetGpu(demand.value, f"what {demand.location} asks for"), ())
+        problem = _unbuildable(cuda, reach, TargetGpu(demand.value, f"what {demand.location} asks for"), ())
+        yield replace(problem, fix=f"take it out there, in your copy or with --patch FILE; or {problem.fix}")
     if driver := next(filter(None, (gpu.driver for gpu in targets)), None):
         yield from _old_driver(cuda, reach, driver)
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+import shlex
 from collections.abc import Iterator
 
 from hpcinstall.components.model import BuildTools, Problem, Swap
@@ -20,6 +23,15 @@ def check_programs(build: Build, source: Source, tools: BuildTools) -> Iterator[
         if demand.value not in tools.others:
             message = f"{demand.value} is not on PATH\n{demand.location} needs it"
             yield tool_not_found(message, _MODULE_OF_PROGRAM.get(demand.value, demand.value))
+    for demand in (demand for demand, is_sure in build.demands("build_file") if is_sure):
+        example = f"{source.root}/{demand.value}"
+        wanted = re.sub(r"[._-][a-z]+$", "", example)
+        yield Finding(
+            "build-file-missing",
+            "error",
+            f"{demand.location} includes {os.path.basename(wanted)}, which you are meant to write",
+            f"cp {shlex.quote(example)} {shlex.quote(wanted)}",
+        )
 
 
 def check_prerequisites(build: Build, source: Source) -> Iterator[Finding]:

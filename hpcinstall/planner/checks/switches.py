@@ -36,7 +36,7 @@ def _candidates(build: Build, source: Source, name: str) -> Iterator[Switch]:
     for use in uses:
         closed = [g for g in use.guards if g.variable in values and values[g.variable] != g.wanted]
         if len(closed) == 1 and closed[0].wanted and (variable := closed[0].variable) in source.option_defaults:
-            yield Switch(name, str(variable), use.location, on="1" if source.build_system == "make" else "ON")
+            yield Switch(name, str(variable), use.location, on=source.ways_to_say_yes.get(str(variable), "ON"))
     is_open = any(build.choice.reaches(use.guards) is None for use in uses)
     for option in sorted(source.options) if is_open else ():
         if values.get(option) is False and not set(option.lower().split("_")).isdisjoint(words.components[name].words):
@@ -51,11 +51,16 @@ def _unclear(build: Build, name: str, candidates: list[Switch]) -> Iterator[Find
         s for s in candidates if left_out.isdisjoint(s.variable.lower().split("_")) and s.variable not in others
     ]
     if candidates and not any(switch.variable in build.options.decided for switch in candidates):
-        typed = (f"{'-e' if s.channel == 'environment' else '-D'} {s.variable}={s.on}" for s in candidates[:3])
         yield Finding(
             "unclear-switch",
             "warning",
             f"it is unclear what turns on {catalog()[name].title}, so the build may go without it\n"
             + "; ".join(f"it may be {switch.variable} ({switch.location})" for switch in candidates[:3]),
-            f"if that is what you want, add {' or '.join(typed)}; if not, add --without {name}",
+            f"if that is what you want, add {' or '.join(map(_typed, candidates[:3]))}; if not, add --without {name}",
         )
+
+
+def _typed(switch: Switch) -> str:
+    if switch.on is None:  # a target of make
+        return f"--command 'make {switch.variable} && cp PROGRAM \"$PREFIX\"'"
+    return f"{'-e' if switch.channel == 'environment' else '-D'} {switch.variable}={switch.on}"

@@ -24,6 +24,9 @@ def check_text(plan: Plan) -> Iterator[Finding]:
                 f"the path of the {role} holds {character[0]!r}, which Slurm or CMake cannot take\n{path!r}",
                 "use a path without it",
             )
+    if plan.driver.system in ("make", "autotools") and " " in plan.prefix + plan.work_dir:
+        message = "the prefix or the work directory has a space in its path, which few Makefiles allow for"
+        yield Finding("unsupported-text", "warning", message, "give a --prefix and an XDG_CACHE_HOME without one")
     for option, value in (plan.job.options() if plan.job else {}).items():
         if character := re.search(r'[\x00-\x1f\\"]', value):
             message = f"--{option} holds {character[0]!r}, which an #SBATCH line cannot take"
