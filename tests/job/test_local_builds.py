@@ -148,7 +148,13 @@ def test_the_source_is_left_as_found_and_odd_text_stays_text(plain_shell, tmp_pa
 @pytest.mark.parametrize(
     ("lines", "stage", "finding", "words"),
     [
-        ("find_package(Nowhere REQUIRED)", "configure", "build-failed", "FindNowhere.cmake"),
+        ("find_package(Nowhere REQUIRED)", "plan", "dependency-not-found", "requires Nowhere"),
+        (
+            "set(Far_DIR /far)\nfind_package(Far REQUIRED)\nset(Away_DIR /away)\nfind_package(Away REQUIRED)",
+            "configure",
+            "dependency-not-found",
+            "Far, Away",
+        ),
         ("add_executable(p bad.c)", "build", "build-failed", "undeclared"),
         ("add_executable(p good.c)", "verify", "nothing-built", "install"),
         (
