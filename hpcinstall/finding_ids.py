@@ -61,6 +61,17 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "Give a new or empty `--prefix`.",
             can_ignore=False,
         ),
+        "foreign-file": Meaning(
+            "The install would replace a file that hpcinstall did not put there, or that was changed since. "
+            "`uninstall` leaves such a file, with a note.",
+            "Move it away, or choose another prefix. Ignoring this replaces it.",
+        ),
+        "not-installed": Meaning(
+            "The name or path is no install, or fits several; or some of its files are gone.",
+            "See `hpcinstall list`.",
+            can_ignore=False,
+        ),
+        "bad-record": Meaning("An install's record is damaged, or from a newer hpcinstall.", "Install it again."),
         "bad-config": Meaning("The site config cannot be read.", "Mend the key that is named.", can_ignore=False),
         "bad-plan": Meaning(
             "The directory is no plan, or is damaged, moved or too new.", "Plan again.", can_ignore=False
@@ -127,6 +138,9 @@ GROUPS: dict[str, dict[str, Meaning]] = {
         "mpi-not-found": _not_found("MPI"),
         "rocm-not-found": _not_found("ROCm"),
         "dependency-not-found": _not_found("Another library, CMake, a build tool or a compiler"),
+        "libcuda-missing": Meaning(
+            "A log shows that the driver's library was not found.", "Link with the toolkit's stubs; run on a GPU node."
+        ),
         "cuda-math-libs-missing": Meaning(
             "The project links cuBLAS, cuFFT, cuRAND, cuSOLVER or cuSPARSE, and the toolkit lacks it.",
             "Load a whole toolkit.",
@@ -215,7 +229,11 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "A GPU build found no GPU, or a CPU build made GPU code. `plan` warns of a partition that lists none.",
             "Use a GPU partition, or give `--gpu-arch`.",
         ),
-        "build-failed": Meaning("A command failed; its first error is quoted.", "Read `build.log`.", can_ignore=False),
+        "build-failed": Meaning(
+            "A command failed for a reason that no rule knows; its first error is quoted.",
+            "Read `build.log`.",
+            can_ignore=False,
+        ),
         "time-limit": Meaning(
             "Slurm ended the job at its time limit.", "Plan again with a longer `-t`.", can_ignore=False
         ),
@@ -256,6 +274,21 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "active conda environment.",
             "Update or unload what brings the older copy.",
         ),
+        "stubs-at-runtime": Meaning(
+            "A file loads one of CUDA's stubs; a warning if they are only on its RPATH.", "Keep them off the RPATH."
+        ),
+        "build-dir-rpath": Meaning(
+            "An RPATH points into a build directory.", "Install it, or build it with hpcinstall."
+        ),
+        "illegal-instruction": Meaning(
+            "The program was built for a newer CPU.", "Build it on the oldest kind of node."
+        ),
+        "import-failed": Meaning(
+            "The Python package does not import. It is a warning if only a part of it fails, or it lacks a package "
+            "that it does not ask for.",
+            "Mend what Python says.",
+        ),
+        "check-failed": Meaning("Your `--check` failed, so nothing was installed.", "Mend the build or the check."),
         "outside-prefix": Meaning(
             "The project installs files outside the prefix; they were left out.",
             "Give its variable for that directory with `-D`.",

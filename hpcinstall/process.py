@@ -23,7 +23,9 @@ class Outcome:
         return self.status == 0
 
 
-def run(command: Sequence[str], env: Mapping[str, str], timeout: float = 120, cwd: str | Path | None = None) -> Outcome:
+def run(
+    command: Sequence[str], env: Mapping[str, str], timeout: float | None = 120, cwd: str | Path | None = None
+) -> Outcome:
     """Run to the end. A program that is missing or hangs is a failed outcome like any other."""
     try:
         done = subprocess.run(
@@ -37,7 +39,7 @@ def run(command: Sequence[str], env: Mapping[str, str], timeout: float = 120, cw
             timeout=timeout,
         )
     except subprocess.TimeoutExpired:
-        return Outcome(_TIMED_OUT, "", f"{command[0]} gave no answer in {timeout:g} s")
+        return Outcome(_TIMED_OUT, "", f"{command[0]} gave no answer in {timeout} s")
     except OSError as error:
         return Outcome(_COULD_NOT_RUN, "", f"{command[0]}: {error.strerror}")
     return Outcome(done.returncode, done.stdout, done.stderr)

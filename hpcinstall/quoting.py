@@ -21,6 +21,15 @@ def for_cmake(text: str) -> str:
     return f"[{fill}[{spare_newline}{text}]{fill}]"
 
 
+def for_lua(text: str) -> str:
+    return '"' + re.sub(r"""["\\\x00-\x1f]""", lambda special: f"\\{ord(special[0]):03}", text) + '"'
+
+
+def for_tcl(text: str) -> str:
+    """Braces are escaped too, since the word may stand inside a braced body."""
+    return '"' + re.sub(r"""["\\$\[\]{}]""", r"\\\g<0>", text).replace("\n", r"\n") + '"'
+
+
 def for_sbatch(text: str) -> str:
     """The value of an #SBATCH line. The planner refuses a newline, a backslash and a double quote."""
     return text if re.fullmatch(r"[\w@%+=:,./-]+", text, re.ASCII) else f'"{text}"'

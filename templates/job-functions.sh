@@ -11,9 +11,11 @@ json_string() {
 write_state() {
     local IFS=, archs=${job_archs:+\"${job_archs//,/\",\"}\"}
     printf '{"format": 1, "state": "%s", "stage": "%s", "job_id": %s, "node": %s, "pid": %s,
- "log_start": %s, "gpu": %s, "gpu_archs": [%s], "prefix": %s, "modulefile": null, "findings": [%s]}\n' \
+ "log_start": %s, "gpu": %s, "gpu_archs": [%s], "prefix": %s, "modulefile": %s,
+ "checks": [%s], "findings": [%s]}\n' \
         "$2" "$job_stage" "$job_id_json" "$(json_string "$job_node")" $$ "$job_log_start" "$job_gpu_json" \
-        "$archs" "$job_prefix_json" "${job_findings[*]-}" >"$job_plan/.$1.$$" && mv -f "$job_plan/.$1.$$" "$job_plan/$1"
+        "$archs" "$job_prefix_json" "$job_modulefile_json" "${job_checks[*]-}" "${job_findings[*]-}" \
+        >"$job_plan/.$1.$$" && mv -f "$job_plan/.$1.$$" "$job_plan/$1"
 }
 
 begin() {
@@ -66,6 +68,8 @@ listen() {
     while read -r key value; do
         case $key in
             finding) job_findings+=("$value") ;;
+            check) job_checks+=("$value") ;;
+            modulefile) job_modulefile_json=$value ;;
             gpu) job_gpu_json=$value ;;
             gpu_archs) job_archs=$value ;;
             environment) export "${value?}" ;;
@@ -138,4 +142,16 @@ take_turns() {
     step lock "$1" "$job_node" $$
     (while kill -0 $$ && touch -c "$1"; do sleep 5; done) >/dev/null 2>&1 &
     job_locks+=("$1") job_lock_keepers+=($!)
+}
+
+# Beside the prefix where that is allowed, since a --command may empty it.
+lock_prefix() {
+    local real
+    mkdir -p "${job_prefix%/*}/"
+    real=$(realpath -m -- "$job_prefix")
+    if [[ -w ${real%/*}/ ]]; then
+        take_turns "${real%/*}/.${real##*/}.hpcinstall-lock"
+    else
+        take_turns "$real/.hpcinstall-lock"
+    fi
 }

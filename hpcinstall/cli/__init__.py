@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from hpcinstall import __version__
-from hpcinstall.cli import building, inspecting, watching
+from hpcinstall.cli import building, inspecting, judging, keeping, watching
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -22,7 +22,8 @@ def main() -> None:
 
 for command in (
     *(inspecting.detect, inspecting.env),
-    *(building.plan, building.install, building.submit),
+    *(building.plan, building.install, building.submit, building.rebuild),
+    *(judging.verify, judging.explain, keeping.list_, keeping.uninstall, keeping.clean),
     *(watching.status, watching.logs),
 ):
     main.add_command(command)

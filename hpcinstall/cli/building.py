@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,7 +39,7 @@ def plan(source: str, as_json: bool, **values: Any) -> None:
     from hpcinstall.cli.reports import NOTHING_DETECTED, plan_json
 
     with reporting(as_json, **NOTHING_DETECTED) as output:
-        planned = _plan_and_show(source, to_options(values), output)
+        planned = _plan_and_show(source, to_options(values), os.environ, output)
         output.findings(planned.findings)
         output.json(plan_json(planned))
         if has_error(planned.findings):
@@ -64,22 +65,35 @@ def install(source: str, detach: bool, as_json: bool, **values: Any) -> None:
       module load cuda nccl openblas
       hpcinstall install ./solver -p hopper
     """
-    from hpcinstall.cli.follow import show_submitted, watch
-    from hpcinstall.render.directory import PlanDirectory
     from hpcinstall.workflow.status import Status
 
     with reporting(as_json, **asdict(Status(state="failed", stage="plan"))) as output:
-        planned = _plan_and_show(source, to_options(values), output)
-        if has_error(planned.findings):
-            raise FindingError(*planned.findings)
-        output.findings(planned.findings)
-        directory = PlanDirectory(Path(planned.plan_dir))
-        output.say(f"  plan: {typed_path(directory.path)}")
-        started = _start(directory, planned, output)
-        if detach:
-            show_submitted(directory, planned, started, output)
-        else:
-            watch(directory, planned, started, output)
+        _install(source, to_options(values), os.environ, detach, output)
+
+
+@click.command()
+@click.argument("name")
+@plan_options
+@click.option("--detach", is_flag=True, help="Return once the job is submitted.")
+@json_option
+def rebuild(name: str, detach: bool, as_json: bool, **values: Any) -> None:
+    """Install something again, as it was installed.
+
+    A module that is gone is replaced by its default. Options win over the recorded ones, but --prefix only says which
+    install is meant.
+
+    \b
+    Example:
+      hpcinstall rebuild solver -m cuda/12.6
+    """
+    from hpcinstall.workflow.installs import find_install, to_rebuild
+    from hpcinstall.workflow.status import Status
+
+    given = to_options(values)
+    with reporting(as_json, **asdict(Status(state="failed", stage="plan"))) as output:
+        source, options, env, notes = to_rebuild(find_install(name, given.prefix, os.environ).record, given, os.environ)
+        output.findings(notes)
+        _install(source, options, env, detach, output)
 
 
 @click.command()
@@ -104,6 +118,23 @@ def submit(plan_path: str, as_json: bool) -> None:
         show_submitted(directory, planned, _start(directory, planned, output), output)
 
 
+def _install(source: str, options: Options, env: Mapping[str, str], detach: bool, output: Output) -> None:
+    from hpcinstall.cli.follow import show_submitted, watch
+    from hpcinstall.render.directory import PlanDirectory
+
+    planned = _plan_and_show(source, options, env, output)
+    if has_error(planned.findings):
+        raise FindingError(*planned.findings)
+    output.findings(planned.findings)
+    directory = PlanDirectory(Path(planned.plan_dir))
+    output.say(f"  plan: {typed_path(directory.path)}")
+    started = _start(directory, planned, output)
+    if detach:
+        show_submitted(directory, planned, started, output)
+    else:
+        watch(directory, planned, started, output)
+
+
 def _start(directory: PlanDirectory, planned: Plan, output: Output) -> Status:
     from hpcinstall.workflow.jobs import start
 
@@ -112,18 +143,18 @@ def _start(directory: PlanDirectory, planned: Plan, output: Output) -> Status:
     return start(directory, planned, os.environ)
 
 
-def _plan_and_show(source: str, options: Options, output: Output) -> Plan:
+def _plan_and_show(source: str, options: Options, env: Mapping[str, str], output: Output) -> Plan:
     from hpcinstall.cli.reports import plan_text
     from hpcinstall.planner.resources import AmbiguousPartitionError
     from hpcinstall.workflow.planning import plan_build
 
     try:
-        planned = plan_build(source, options, os.environ)
+        planned = plan_build(source, options, env)
     except AmbiguousPartitionError as question:
         if output.as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise
         output.say(question.findings[0].message.replace("\n", "\n  "))
         partition = click.prompt("Which one will the software run on?", type=click.Choice(question.choices))
-        planned = plan_build(source, replace(options, job=replace(options.job, partition=partition)), os.environ)
+        planned = plan_build(source, replace(options, job=replace(options.job, partition=partition)), env)
     output.say(plan_text(planned))
     return planned

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -10,6 +11,7 @@ from itertools import chain
 
 from hpcinstall.cli.output import Output, typed_path
 from hpcinstall.cli.progress import progress_display
+from hpcinstall.cli.reports import verdict_text
 from hpcinstall.hardware.archs import arch_name
 from hpcinstall.planner.plan import Plan
 from hpcinstall.render.directory import PlanDirectory
@@ -28,8 +30,13 @@ def show_submitted(directory: PlanDirectory, plan: Plan, status: Status, output:
 
 def show_status(directory: PlanDirectory, plan: Plan, status: Status, output: Output) -> None:
     """Exits with 1 if the job failed or was cancelled."""
-    output.findings(status.findings)
+    if status.checks:
+        output.say(verdict_text(status.checks))
+    output.findings(finding for finding in status.findings if not (status.checks and finding.id == "not-checked"))
     output.say(_summary(directory, status))
+    if status.modulefile and plan.module_system:
+        folder = os.path.dirname(os.path.dirname(status.modulefile))
+        output.say(f"use it with: module use {shlex.quote(folder)}; module load {shlex.quote(plan.modulefile.name)}")
     _print_json(directory, plan, status, output)
     if status.went_wrong:
         sys.exit(1)

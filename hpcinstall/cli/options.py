@@ -114,6 +114,20 @@ environment_option = _option(
     "-e environment", "NAME=VALUE", "Set an environment variable.", _assignments(r"[A-Za-z_]\w*"), multiple=True
 )
 
+site_option = _option("--site", "NAME|FILE", "A site config.")
+
+which_prefix_option = _option("--prefix", "DIR", "Which one, if it is installed in several.", _path)
+
+_ignore_option = _option("--ignore", "ID", "Go on in spite of this finding.", _words, multiple=True)
+
+verify_options = _all_of(
+    module_option,
+    _option("--with with_", "NAMES", "It must use these too, such as cuda,nccl.", _component_names, multiple=True),
+    _option("--without", "NAMES", "It need not use these, though they are loaded.", _component_names, multiple=True),
+    _option("--gpu-arch gpu_archs", "80,90", "It must have code for these GPUs.", parse_archs),
+    _ignore_option,
+)
+
 build_options = _all_of(
     _option("--source-subdir", "DIR", "The folder of SOURCE that holds the top build file."),
     click.option("--build-system", type=click.Choice(_BUILD_SYSTEMS), help="Which to use, where there are several."),
@@ -131,7 +145,7 @@ build_options = _all_of(
     ),
     environment_option,
     _option("--gpu-arch gpu_archs", "80,90", "Build for these GPUs, not the node's.", parse_archs),
-    _option("--ignore", "ID", "Go on in spite of this finding.", _words, multiple=True),
+    _ignore_option,
 )
 
 plan_options = _all_of(
@@ -141,7 +155,8 @@ plan_options = _all_of(
     _option("--command", "SHELL", "Build with this, in a copy of the source. It installs into $PREFIX.", _command),
     module_option,
     build_options,
-    _option("--site", "NAME|FILE", "A site config."),
+    site_option,
+    _option("--check", "SHELL", "Your own test of the result, before it is published. It is in $PREFIX.", _command),
     click.option("--local", is_flag=True, help="Build on this machine, not in a Slurm job."),
     click.option("--until", type=click.Choice(["configure"]), help="Stop after this stage."),
     _option("-p --partition", "NAME", "Slurm partition."),

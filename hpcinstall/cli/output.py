@@ -26,12 +26,12 @@ class Output:
         """Text for a person. With --json it goes to standard error."""
         click.echo(os.fsencode(text).decode(errors="replace"), err=self.as_json)
 
-    def findings(self, findings: Iterable[Finding]) -> None:
+    def findings(self, findings: Iterable[Finding], to_stdout: bool = False) -> None:
         for finding in findings:
             label, rest = str(finding).split(":", 1)
             if not os.environ.get("NO_COLOR"):
                 label = click.style(label, fg=_COLOURS[finding.severity], bold=True)
-            click.echo(f"{label}:{rest}", err=True)
+            click.echo(os.fsencode(f"{label}:{rest}").decode(errors="replace"), err=not to_stdout)
 
     def json(self, document: Mapping[str, Any]) -> None:
         if self.as_json:

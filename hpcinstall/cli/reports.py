@@ -15,8 +15,9 @@ from hpcinstall.findings import Finding
 from hpcinstall.hardware.archs import arch_name
 from hpcinstall.modules.model import ModuleSystem
 from hpcinstall.planner.inputs import Survey
-from hpcinstall.planner.plan import TOOLKITS, Plan
+from hpcinstall.planner.plan import Plan
 from hpcinstall.source.model import Setting
+from hpcinstall.verify.model import Check
 
 if TYPE_CHECKING:
     from hpcinstall.workflow.by_hand import Inspection
@@ -100,7 +101,7 @@ def detection_text(survey: Survey) -> str:
     if torch := stack.torch:
         built_for = f"CUDA {torch.cuda}" if torch.cuda else f"HIP {torch.hip}" if torch.hip else "the CPU"
         rows.append(["torch", torch.version, "python", torch.root, f"for {built_for}"])
-    for row, line in zip(rows, _table(rows)):
+    for row, line in zip(rows, table(rows)):
         lines.append(line)
         for other in stack.passed_over(row[0]):
             what = ", ".join(filter(None, [other.label, other.traits.get("integers")])) or "a copy"
@@ -121,13 +122,13 @@ def _misses(stack: Stack) -> Iterator[str]:
 def plan_text(plan: Plan) -> str:
     rows = [[*_row(name, plan.components.get(name)), _decision(name, plan)] for name in plan.features]
     rows += [[*_row(name, found), ""] for name, found in plan.components.items() if name not in catalog()]
-    lines = [f"{plan.name}, from {_source(plan.source)}", *_table(rows)]
+    lines = [f"{plan.name}, from {_source(plan.source)}", *table(rows)]
     if others := [_setting(s) for s in plan.environment.settings if s.component not in plan.features]:
         lines.append(f"  also set: {', '.join(others)}")
     libraries = {name: found for name, found in plan.components.items() if name in catalog()}
     if unused := [name for name, found in libraries.items() if found.requested and name not in plan.features]:
         lines.append(f"  at hand, but the project was not seen to use: {', '.join(unused)}")
-    if any(name in plan.enabled_features for name in TOOLKITS):
+    if plan.is_gpu_build:
         lines.append(f"  GPU code for: {', '.join(map(arch_name, plan.gpu_archs)) or 'the GPU that the job finds'}")
         lines += (f"    told by {dialect.variable} ({dialect.location})" for dialect in plan.driver.dialects)
     for fixed in list({fixed.text: fixed for fixed in plan.environment.replacements[::-1]}.values())[::-1]:
@@ -142,6 +143,10 @@ def plan_text(plan: Plan) -> str:
     if plan.driver.system != "pip":
         lines.append(f"  prefix: {plan.prefix}")
     return "\n".join([*lines, f"  for: {plan.pip.program}"] if plan.pip else lines)
+
+
+def verdict_text(checks: Sequence[Check]) -> str:
+    return "\n".join(table([[check.outcome.replace("-", " "), check.name, check.detail] for check in checks]))
 
 
 def _row(name: str, found: Component | None) -> list[str]:
@@ -173,7 +178,7 @@ def _setting(setting: Setting) -> str:
     return f"{setting.variable}{'' if '/' in setting.value else f'={setting.value}'} ({setting.location})"
 
 
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows)]
     for row in rows:
         yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip()

@@ -11,7 +11,7 @@ from pathlib import Path
 from hpcinstall.files import is_binary_code
 from hpcinstall.findings import Finding
 from hpcinstall.job.work_dir import LONG_AGO
-from hpcinstall.verify.staged import staged_files, staged_prefix
+from hpcinstall.verify.staging import staged_files, staged_prefix
 
 _LIBRARY = re.compile(r"\.(a|so(\.\d+)*)$")
 

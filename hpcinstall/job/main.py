@@ -9,9 +9,10 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Optional
 
@@ -19,6 +20,7 @@ from hpcinstall.findings import Finding, FindingError, finding_for_os_error, has
 
 if TYPE_CHECKING:
     from hpcinstall.job.audit import Expectations
+    from hpcinstall.verify.model import Judged
 
 Arguments = argparse.Namespace
 Step = Callable[[Arguments], Optional[Sequence[Finding]]]
@@ -209,13 +211,13 @@ def audit_nested(a: Arguments) -> Sequence[Finding]:
 
 @_step("--cmake --package --modules", stage=str, log=Path, offset=int)
 def explain(a: Arguments) -> Sequence[Finding]:
-    from hpcinstall.explain.first_error import explain_failure
+    from hpcinstall.job.failure import explain_failure
     from hpcinstall.job.missing_packages import missing_packages
 
     def also_lacking() -> Sequence[str]:
         return missing_packages(a.cmake[0], a.package, a.modules, os.environ) if a.cmake else ()
 
-    return [explain_failure(a.stage, a.log, a.offset, also_lacking)]
+    return explain_failure(a.stage, a.log, a.offset, also_lacking)
 
 
 # ---- Staging and verifying
@@ -258,59 +260,99 @@ def mend_rpaths(a: Arguments) -> None:
 
 @_step("--ignore --expect --require --look-for --needs", staging=Path, prefix=Path, archs=_listed, system=str)
 def verify(a: Arguments) -> Sequence[Finding]:
-    from hpcinstall.verify.staged import ExpectedResult, verify_staged
+    from hpcinstall.verify.installed_files import verify_staged
+    from hpcinstall.verify.model import ExpectedResult
 
+    archs = a.archs or (None if "gpu" in a.needs else ())
     expected = ExpectedResult(
-        a.archs, _pairs(a.expect), _pairs(a.require), _pairs(a.look_for), a.system, "code" in a.needs
+        archs, _pairs(a.expect), _pairs(a.require), _pairs(a.look_for), a.system, "code" in a.needs
     )
-    return verify_staged(a.staging, a.prefix, expected)
+    return _verdict(a, *verify_staged(a.staging, a.prefix, expected))
+
+
+@_step("--ignore", nvcc=str, archs=_listed, gpu=json.loads)
+def try_kernel(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.hardware.archs import runs_on
+    from hpcinstall.job.trials import launch_kernel
+
+    first = re.search(r"sm_(\d+)", a.gpu or "")
+    can_run = bool(first and any(runs_on(arch, first[1]) for arch in a.archs))
+    return _verdict(a, launch_kernel(a.nvcc, a.archs, can_run, os.environ))
+
+
+@_step(f"--ignore --expect {_FOR_PIP}", root=Path, needed=Path, folder=Path)
+def try_import(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.job.build_python import Pip
+    from hpcinstall.job.trials import import_package, staged_python_path
+
+    path = staged_python_path(a.root, a.needed, a.folder, Pip(a.python[0], a.pip), os.environ)
+    return _verdict(a, import_package(a.python[0], a.root, _pairs(a.expect), {**os.environ, "PYTHONPATH": path}))
+
+
+@_step("--ignore --command", root=Path)
+def try_check(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.job.trials import run_users_check
+
+    return _verdict(a, run_users_check(a.command[0], a.root, os.environ))
+
+
+def _verdict(a: Arguments, *verdict: Judged) -> list[Finding]:
+    for judged in verdict:
+        check = replace(judged, findings=overruled(judged.findings, a.ignore)).check()
+        print(f"{check.outcome}: {check.name}: {check.detail}", file=sys.stderr)
+        print("check", json.dumps(asdict(check)))
+    return [finding for judged in verdict for finding in judged.findings]
 
 
 # ---- Publishing
 
 
-@_step(staging=Path, prefix=Path)
-def publish(a: Arguments) -> None:
-    from hpcinstall.job.own_prefix import is_ours, write_manifest
+@_step("--ignore", staging=Path, prefix=Path, name=str, build=Path)
+def publish(a: Arguments) -> Sequence[Finding]:
+    from hpcinstall.job.nested import installed_by_nested_builds
     from hpcinstall.job.publish import publish
 
-    was_ours = is_ours(a.prefix)
-    publish(a.staging, a.prefix)
-    if was_ours:  # so that a --command may replace this install
-        write_manifest(a.prefix)
+    return publish(
+        a.staging, a.prefix, a.name, "foreign-file" in a.ignore, installed_by_nested_builds(a.build, a.prefix)
+    )
 
 
-@_step(staging=Path, prefix=Path, folder=Path)
-def pack_wheel(a: Arguments) -> None:
-    from hpcinstall.job import wheel
-
-    wheel.pack_wheel(a.staging, a.prefix, a.folder)
-
-
-@_step(_FOR_PIP, folder=Path, needed=Path)
+@_step(_FOR_PIP, staging=Path, prefix=Path, name=str, folder=Path, needed=Path)
 def install_wheel(a: Arguments) -> Sequence[Finding]:
     from hpcinstall.job import wheel
     from hpcinstall.job.build_python import Pip
 
-    return wheel.install_wheel(a.folder, a.needed, Pip(a.python[0], a.pip), os.environ)
+    wheel.pack_wheel(a.staging, a.prefix, a.folder)
+    findings = wheel.install_wheel(a.folder, a.needed, Pip(a.python[0], a.pip), os.environ)
+    wheel.list_installed_files(a.folder, a.prefix, a.name)
+    return findings
 
 
-@_step(prefix=Path)
+@_step(prefix=Path, name=str)
 def clear_prefix(a: Arguments) -> None:
-    from hpcinstall.job import own_prefix
+    from hpcinstall.job import command_prefix
 
-    own_prefix.clear_prefix(a.prefix)
+    command_prefix.clear_prefix(a.prefix, a.name)
 
 
 @_step(prefix=Path)
 def restore_prefix(a: Arguments) -> None:
-    from hpcinstall.job import own_prefix
+    from hpcinstall.job import command_prefix
 
-    own_prefix.restore_prefix(a.prefix)
+    command_prefix.restore_prefix(a.prefix)
 
 
-@_step(prefix=Path)
+@_step(prefix=Path, name=str)
 def keep_prefix(a: Arguments) -> None:
-    from hpcinstall.job import own_prefix
+    from hpcinstall.job import command_prefix
 
-    own_prefix.keep_prefix(a.prefix)
+    command_prefix.keep_prefix(a.prefix, a.name)
+
+
+@_step(plan=Path, file=Path)
+def record(a: Arguments) -> None:
+    from hpcinstall.job.record import write_record
+
+    progress = json.loads((a.plan / "progress.json").read_text(errors="replace"))
+    facts = {key: progress[key] for key in ("job_id", "node", "gpu", "gpu_archs", "checks")}
+    print("modulefile", json.dumps(write_record(a.plan, a.file, facts)))

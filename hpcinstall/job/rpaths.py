@@ -9,7 +9,7 @@ from pathlib import Path
 from hpcinstall.components.layout import is_stub_dir
 from hpcinstall.files import is_within
 from hpcinstall.verify.elf import ElfFile, read_elf
-from hpcinstall.verify.staged import staged_files, staged_prefix
+from hpcinstall.verify.staging import staged_files, staged_prefix
 
 _ROOM = "/hpcinstall-room-"  # from toolchain.cmake
 _DT_BIND_NOW = 24  # a tag that changes nothing where no library is loaded

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from hpcinstall.findings import Finding, refusal
 from hpcinstall.job.build_python import Pip, pip_failure, requirement_name, wheel_name
-from hpcinstall.verify.staged import staged_files, staged_prefix
+from hpcinstall.job.manifest import fingerprint, write_manifest
+from hpcinstall.verify.staging import staged_files, staged_prefix
 
 
 def unpack_wheel(folder: Path, staging: Path, prefix: Path) -> None:
@@ -53,6 +54,13 @@ def install_wheel(folder: Path, needed: Path, pip: Pip, env: Mapping[str, str]) 
     unmet = [line for line in pip.run(env, "check").stdout.splitlines() if requirement_name(line) == wheel_name(wheel)]
     message = "\n".join(["the package is installed, and the environment lacks some of what it requires", *unmet[:8]])
     return [Finding("dependency-not-found", "warning", message, "install those with pip")] if unmet else []
+
+
+def list_installed_files(folder: Path, prefix: Path, name: str) -> None:
+    """For `verify` and `list`. Removing them is left to pip, which has added some of its own."""
+    with zipfile.ZipFile(_the_wheel(folder)) as wheel:
+        files = [file for file in wheel.namelist() if (prefix / file).is_file()]
+    write_manifest(prefix, name, {file: [fingerprint(prefix / file)] for file in files})
 
 
 def _the_wheel(folder: Path) -> Path:

@@ -26,8 +26,9 @@ from hpcinstall.planner.drivers import choose_driver, cmake_build, pip_build
 from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.expectations import expected_headers, expected_libraries, expected_traces
 from hpcinstall.planner.inputs import Options, Survey
-from hpcinstall.planner.locations import cache_dir, data_dir, digest, state_dir
-from hpcinstall.planner.plan import FORMAT, Plan
+from hpcinstall.planner.locations import cache_dir, data_dir, digest, records_dir, state_dir
+from hpcinstall.planner.modulefile import plan_modulefile
+from hpcinstall.planner.plan import FORMAT, Plan, RecordedModule
 from hpcinstall.planner.resources import default_partition, detection_warnings, job_request, named_partitions
 from hpcinstall.site.model import Site
 from hpcinstall.slurm.model import JobRequest, Partition
@@ -47,6 +48,7 @@ class Facts:
     umask: int
     cpus: int  # that this process may use
     local_gpus: Sequence[Gpu] = ()  # for a build in place
+    module_checksums: Mapping[str, Optional[str]] = field(default_factory=dict)  # of their files
     downloads: Mapping[str, str] = field(default_factory=dict)  # FetchContent's, once they are fetched
 
 
@@ -69,6 +71,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     configuration = digest(driver, cmake, prefix, survey.modules.names, components, environment, from_shell)
     # A library that is merely at hand binds no build: the project may have found another, or none.
     binding = {name: found for name, found in build.offered.items() if name in enabled or found.requested}
+    modulefile = plan_modulefile(build, source, prefix)
 
     plan = Plan(
         format=FORMAT,
@@ -98,6 +101,16 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         expected_libraries=expected_libraries(binding),
         expected_headers=expected_headers(binding),
         expected_traces=expected_traces(build, source),
+        modulefile=modulefile,
+        record_file=f"{records_dir(env)}/{source.name}-{digest(prefix)}.json",
+        recorded_modules=tuple(
+            RecordedModule(
+                m.name, m.file, facts.module_checksums.get(m.name), m.requested, m.name in modulefile.depends_on
+            )
+            for m in survey.modules.modules
+        ),
+        explain_rules=facts.site.explain_rules,
+        options=options,
         until=options.until,
         ignore=options.ignore,
         findings=(),

@@ -33,6 +33,7 @@ class Options:
     gpu_archs: tuple[str, ...] = ()
     site: Optional[str] = None
     local: bool = False
+    check: Optional[str] = None
     until: Optional[Literal["configure"]] = None
     ignore: tuple[str, ...] = ()
     job: JobRequest = field(default_factory=JobRequest)

@@ -12,6 +12,14 @@ def data_dir(env: Mapping[str, str]) -> str:
     return _xdg(env, "XDG_DATA_HOME", ".local/share")
 
 
+def modules_dir(env: Mapping[str, str]) -> str:
+    return f"{data_dir(env)}/modules"
+
+
+def records_dir(env: Mapping[str, str]) -> str:
+    return f"{data_dir(env)}/installs"
+
+
 def state_dir(env: Mapping[str, str]) -> str:
     """For plans and their logs."""
     return _xdg(env, "XDG_STATE_HOME", ".local/state")

@@ -10,7 +10,9 @@ from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding
 from hpcinstall.hardware.dialects import Dialect
 from hpcinstall.hardware.fit import ToolkitReach
+from hpcinstall.log_rule import Rule
 from hpcinstall.modules.model import ModuleSystem
+from hpcinstall.planner.inputs import Options
 from hpcinstall.slurm.model import JobRequest
 from hpcinstall.source.model import BuildSystem, Channel, FixedText, MakeInstall, PythonProject, Setting, Switch
 
@@ -98,6 +100,25 @@ class Trace:
 
 
 @dataclass(frozen=True)
+class Modulefile:
+    name: str  # NAME/VERSION
+    path: str
+    depends_on: tuple[str, ...]
+    search_dirs: tuple[str, ...]  # that hold those
+    paths: tuple[tuple[str, str], ...]  # a search path, and a folder that goes first on it if it exists
+    variables: dict[str, str]
+
+
+@dataclass(frozen=True)
+class RecordedModule:
+    name: str
+    file: Optional[str]
+    checksum: Optional[str]
+    is_requested: bool
+    is_needed: bool  # by the install
+
+
+@dataclass(frozen=True)
 class Plan:
     format: int
     hpcinstall_version: str
@@ -126,6 +147,11 @@ class Plan:
     expected_libraries: dict[str, str]  # NAME of libNAME.so -> the path of directories that it may come from
     expected_headers: dict[str, str]  # a header -> its directory
     expected_traces: tuple[Trace, ...]
+    modulefile: Modulefile
+    record_file: str
+    recorded_modules: tuple[RecordedModule, ...]
+    explain_rules: tuple[Rule, ...]  # the site's
+    options: Options
     until: Optional[Literal["configure"]]
     ignore: tuple[str, ...]
     findings: tuple[Finding, ...]
@@ -140,6 +166,10 @@ class Plan:
         enabled = {name: feature.switches for name, feature in self.features.items() if feature.enabled}
         in_cmake = {name: [s.variable for s in switches if s.channel == "cmake"] for name, switches in enabled.items()}
         return {name: switches for name, switches in in_cmake.items() if switches}
+
+    @property
+    def is_gpu_build(self) -> bool:
+        return any(name in self.enabled_features for name in TOOLKITS)
 
     @property
     def is_cuda_build(self) -> bool:

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import cattrs
 import yaml
 from cattrs.preconf.pyyaml import make_converter
 
+from hpcinstall.explain.table import all_rules
 from hpcinstall.files import write_atomically
 from hpcinstall.findings import refusal
 from hpcinstall.planner.plan import FORMAT, BuildEnvironment, Plan
+from hpcinstall.render.record import draft_record
 from hpcinstall.render.steps_archive import steps_archive
-from hpcinstall.render.text import job_script, toolchain_file
+from hpcinstall.render.text import job_script, modulefile_text, toolchain_file
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,20 @@ class PlanDirectory:
         """What a pip build needs, in the folders build and run."""
         return self.path / "wheels"
 
+    @property
+    def report(self) -> Path:
+        return self.path / "report.md"
+
     def write(self, plan: Plan, wheels: Path | None = None) -> None:
         """Write all of it or, on an error, none. The folder `wheels` is moved in."""
         document = make_converter().unstructure(plan)
+        rules = [asdict(replace(rule, examples=())) for rule in all_rules(plan.explain_rules)]
         files: dict[str, str | bytes] = {
             "steps.pyz": steps_archive(),
             "toolchain.cmake": toolchain_file(plan.environment, plan),
+            "explain-rules.json": json.dumps({"format": FORMAT, "rules": rules}),
+            "modulefile": modulefile_text(plan),
+            "record.json": json.dumps(asdict(draft_record(plan)), indent=2),
             self.script.name: job_script(plan),
             self.plan_file.name: yaml.safe_dump(document, sort_keys=False, width=1000),
         }

@@ -16,15 +16,20 @@ from hpcinstall.shipped_files import TEMPLATES
 
 
 def job_script(plan: Plan) -> str:
-    return _templates().get_template("job.sbatch.j2").render(plan=plan, driver=plan.driver, search_paths=SEARCH_PATHS)
+    return templates().get_template("job.sbatch.j2").render(plan=plan, driver=plan.driver, search_paths=SEARCH_PATHS)
 
 
 def toolchain_file(
     environment: BuildEnvironment, plan: Plan | None = None, forced: Mapping[str, str] | None = None
 ) -> str:
     """With no plan it is for a build by hand, which nothing audits or mends; `forced` then stands in for -D."""
-    template = _templates().get_template("toolchain.cmake.j2")
+    template = templates().get_template("toolchain.cmake.j2")
     return template.render(environment=environment, plan=plan, forced=forced or {})
+
+
+def modulefile_text(plan: Plan) -> str:
+    dialect = "lua" if plan.modulefile.path.endswith(".lua") else "tcl"
+    return templates().get_template(f"modulefile.{dialect}.j2").render(plan=plan, module=plan.modulefile)
 
 
 def shell_exports(variables: Mapping[str, str], modules_to_load: Sequence[str]) -> str:
@@ -33,8 +38,8 @@ def shell_exports(variables: Mapping[str, str], modules_to_load: Sequence[str]) 
 
 
 @cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -44,12 +49,14 @@ def _templates() -> jinja2.Environment:
         comment_start_string="{##",
         comment_end_string="##}",
     )
-    templates.filters.update(
+    environment.filters.update(
         bash=quoting.for_bash,
         cmake=quoting.for_cmake,
+        lua=quoting.for_lua,
+        tcl=quoting.for_tcl,
         sbatch=quoting.for_sbatch,
         sbatch_file=quoting.for_sbatch_file,
         dialect=lambda dialect: json.dumps(asdict(dialect)),
         json_in_bash=quoting.for_json_in_bash,
     )
-    return templates
+    return environment

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +25,22 @@ def load_site(name_or_file: str | None) -> Site:
         settings = _overlay(settings, _read(path))
     converter = cattrs.Converter(forbid_extra_keys=True)
     converter.register_structure_hook(str, _text)
+    converter.register_structure_hook(bool, lambda value, _: {"true": True, "false": False}[value.lower()])
+    converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _texts)
     try:
         site = converter.structure(settings, Site)
     except cattrs.BaseValidationError as error:
         raise _bad_config(path, "\n".join(cattrs.transform_error(error))) from None
     if parse_minutes(site.job.time) is None:
         raise _bad_config(path, f"job.time is {site.job.time!r}, and should be minutes, HH:MM:SS or DAYS-HH")
+    for rule in site.explain_rules:
+        for phrase in rule.when or ("",):
+            if not re.search(r"[A-Za-z]{3}", re.sub(r"\{\w+\}", "", phrase)) or len(
+                set(names := re.findall(r"\{\w*\}", phrase))
+            ) < len(names):
+                raise _bad_config(
+                    path, f"the rule {rule.id} needs phrases with a word in them and no {{name}} twice: {phrase!r}"
+                )
     return site
 
 
@@ -72,6 +83,11 @@ def _text(value: object, _: type) -> str:
     if not isinstance(value, str):
         raise TypeError
     return value
+
+
+def _texts(value: object, _: type) -> tuple[str, ...]:
+    """One needs no list around it."""
+    return tuple(_text(item, str) for item in (value if isinstance(value, list) else [value]))
 
 
 def _bad_config(path: Path, reason: str) -> FindingError:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, Optional
 
+from hpcinstall.log_rule import Rule
+
 
 @dataclass(frozen=True)
 class JobDefaults:
@@ -20,4 +22,5 @@ class JobDefaults:
 class Site:
     format: Literal["1"]
     job: JobDefaults
+    explain_rules: tuple[Rule, ...] = ()
     python: Optional[str] = None  # for the job's steps, where the one that planned does not run

@@ -3,45 +3,66 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from hpcinstall.findings import Finding
-from hpcinstall.hardware.archs import arch_number, is_amd, runs_on
-from hpcinstall.verify.elf import ElfFile
+from hpcinstall.hardware.archs import arch_name, arch_number, is_amd, runs_on
+from hpcinstall.verify.gpu_code import GpuCode, read_gpu_code
+from hpcinstall.verify.model import Judged, not_made
+
+_NAME = "GPU code"
 
 
-def check_device_code(files: Mapping[str, ElfFile], archs: Sequence[str]) -> Iterator[Finding]:
-    if any(map(is_amd, archs)):
-        yield Finding("not-checked", "note", "code for AMD's GPUs is not read")
+def check_device_code(files: Mapping[str, Path], archs: Sequence[str] | None) -> Judged | None:
+    """None for a result that neither has GPU code nor should."""
+    parts = {
+        f"{name}({member})" if member else name: code
+        for name, path in files.items()
+        for member, code in read_gpu_code(path).items()
+    }
+    if not parts:
+        return not_made(_NAME, "no installed program or library holds GPU code of its own") if archs else None
+    held = _listed({arch for code in parts.values() for arch in code.machine_code}) or "no GPU"
+    if archs is None:
+        return not_made(_NAME, f"it has code for {held}; --gpu-arch says what it should have")
+    if not archs:
+        message = "a build that was planned without a GPU compiled for a stock list of them"
+        message += f"\n{next(iter(parts))} has code for {held}"
+        return Judged(_NAME, "", [Finding("no-gpu-detected", "error", message, "plan again with --with cuda")])
+    # Many files mostly lack the same.
+    findings = {
+        (f.severity, f.message.partition(" has ")[2]): f
+        for name in reversed(parts)
+        for f in _lacks(name, parts[name], archs)
+    }
+    is_unread = any(finding.id == "not-checked" for finding in findings.values())
+    detail = "some of it is in a form that is not read" if is_unread else f"for {held}"
+    return Judged(_NAME, detail, list(findings.values()), is_made=not is_unread)
+
+
+def _lacks(name: str, code: GpuCode, archs: Sequence[str]) -> Iterator[Finding]:
+    missing = [arch for arch in archs if not any(_runs_on(built, arch) for built in code.machine_code)]
+    if not missing:
         return
-    with_code = {name: elf for name, elf in files.items() if elf.machine_code or elf.ptx}
-    if archs and not with_code:
-        yield Finding("not-checked", "note", "no installed program or shared library holds GPU code of its own")
-    for name, elf in with_code.items():
-        has = f"{name} has code for {_listed(elf.machine_code) or 'no GPU'}"
-        if not archs:
-            yield Finding(
-                "no-gpu-detected",
-                "error",
-                f"a build that was planned without CUDA compiled for a stock list of GPUs\n{has}",
-                "plan again with --with cuda",
-            )
-            return
-        missing = [arch for arch in archs if not any(runs_on(code, arch) for code in elf.machine_code)]
-        if not missing:
-            continue
-        # The driver can compile PTX for its own and any later GPU, unless it has a suffix.
-        general_ptx = [arch_number(ptx) for ptx in elf.ptx if ptx.isdigit()]
-        can_compile = general_ptx and min(general_ptx) <= min(map(arch_number, missing))
-        message = f"{has}, not for {_listed(missing)}"
-        if can_compile:
-            message += "\nthe driver must compile its PTX at the first start, which an older driver cannot"
-        yield Finding(
-            "wrong-gpu-arch",
-            "warning" if can_compile else "error",
-            message,
-            "the project chooses its own architectures: find its variable for them, and give that with -D",
-        )
+    if code.is_unread:
+        yield Finding("not-checked", "note", f"{name} has GPU code that is compressed, generic or not yet linked")
+        return
+    # The driver can compile PTX for its own and any later GPU, unless it has a suffix.
+    can_compile = all(any(_can_compile(ptx, arch) for ptx in code.ptx) for arch in missing)
+    message = f"{name} has code for {_listed(code.machine_code) or 'no GPU'}, not for {_listed(missing)}"
+    if can_compile:
+        message += "\nthe driver must compile its PTX at the first start, which an older driver cannot"
+    fix = "build it for that GPU; if the project chooses its own, find its variable for them, and give that with -D"
+    yield Finding("wrong-gpu-arch", "warning" if can_compile else "error", message, fix)
+
+
+def _runs_on(code: str, gpu: str) -> bool:
+    return code == gpu if is_amd(code) or is_amd(gpu) else runs_on(code, gpu)
+
+
+def _can_compile(ptx: str, gpu: str) -> bool:
+    return not is_amd(gpu) and (arch_number(ptx) <= arch_number(gpu) if ptx.isdigit() else runs_on(ptx, gpu))
 
 
 def _listed(archs: Collection[str]) -> str:
-    return ", ".join(f"sm_{arch}" for arch in sorted(archs, key=arch_number))
+    return ", ".join(map(arch_name, sorted(archs, key=lambda arch: (len(arch.rstrip("af")), arch))))

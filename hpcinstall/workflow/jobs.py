@@ -38,6 +38,8 @@ def start(directory: PlanDirectory, plan: Plan, env: Mapping[str, str]) -> Statu
     if os.path.realpath(plan.plan_dir) != os.path.realpath(directory.path):
         message = f"this plan was written for {plan.plan_dir}, and its job would write there"
         raise refusal("bad-plan", message, "move it back, or plan again")
+    if gone := [path for path in (plan.driver.source_dir, *plan.driver.downloads.values()) if not os.path.isdir(path)]:
+        raise refusal("bad-plan", f"{gone[0]} is gone, and this plan builds from it", "plan again")
     if plan.pip:
         from hpcinstall.workflow.wheels import complete_wheels
 

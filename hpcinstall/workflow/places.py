@@ -10,7 +10,7 @@ from pathlib import Path
 from hpcinstall.files import nearest_existing, why_not_writable
 from hpcinstall.findings import Finding, is_out_of_room
 from hpcinstall.hardware.storage import Room, room_at
-from hpcinstall.job.own_prefix import foreign_prefix, is_ours
+from hpcinstall.job.command_prefix import foreign_prefix, is_ours
 from hpcinstall.planner.plan import Plan
 
 # Below these, not even a tiny build is safe: the plan alone takes 2 MiB, and CMake's trials a hundred files.
@@ -37,7 +37,7 @@ def check_places(plan: Plan, compiled_files: int, env: Mapping[str, str]) -> Ite
     ]
     if plan.pip:
         places[1] = replace(places[1], role="Python environment", fix="give --python an environment of your own")
-    if plan.driver.command is not None and not is_ours(Path(plan.prefix)):
+    if plan.driver.command is not None and not is_ours(Path(plan.prefix), plan.name):
         yield foreign_prefix(Path(plan.prefix))
     rooms: dict[int, Sequence[Room]] = {}  # by device
     for place in places:

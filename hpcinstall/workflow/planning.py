@@ -14,6 +14,7 @@ from hpcinstall.fetch.obtain import obtain
 from hpcinstall.fetch.snapshots import scratch
 from hpcinstall.findings import Finding, has_error, overruled, worst_first
 from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
+from hpcinstall.job.manifest import fingerprint
 from hpcinstall.planner.assemble import Facts, make_plan, wanted_downloads
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.planner.locations import cache_dir
@@ -51,6 +52,7 @@ def plan_build(typed_source: str, options: Options, shell: Mapping[str, str]) ->
         plan_id=secrets.token_hex(4),
         umask=_umask(),
         cpus=len(os.sched_getaffinity(0)),
+        module_checksums={m.name: fingerprint(Path(m.file).resolve()) for m in survey.modules.modules if m.file},
         local_gpus=_local_gpus(survey) if partitions is None and source.uses else (),
     )
     plan = make_plan(facts, options)

@@ -21,6 +21,7 @@ from hpcinstall.planner.plan import FORMAT, Plan
 from hpcinstall.process import is_running
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.slurm.model import QueuedJob
+from hpcinstall.verify.model import Check
 
 _SLURM_ENDINGS = {
     "TIMEOUT": ("time-limit", "the job reached its time limit", "plan again with a longer -t"),
@@ -45,6 +46,7 @@ class Status:
     prefix: Optional[str] = None
     modulefile: Optional[str] = None
     reason: Optional[str] = None  # why Slurm keeps it pending
+    checks: tuple[Check, ...] = ()
     findings: tuple[Finding, ...] = ()
 
     @classmethod

@@ -6,7 +6,7 @@
 set_up_debian() {
     "$@" "$checkout/scripts/lib/apt-install" \
         python3-venv python3-dev g++ gfortran make cmake ninja-build meson autoconf automake \
-        pkg-config git patch dpkg-dev xz-utils libopenblas-dev
+        clang clang-tools lld pkg-config git patch dpkg-dev xz-utils libopenblas-dev
 }
 
 # conda_tool NAME PACKAGE...
@@ -41,6 +41,11 @@ set_up_pythons() {
     done
 }
 
+# NVIDIA's own wheel. That of CUDA 13 reads the code of 12 too.
+set_up_cuobjdump() {
+    [[ -e $cache/tools/cuobjdump-wheel ]] || pip_install "$cache/venv" --target "$cache/tools/cuobjdump-wheel" 'nvidia-cuda-cuobjdump==13.*'
+}
+
 # What the pip builds need, for the system's Python, and a real sdist.
 set_up_python_projects() {
     local download=("$cache/venv/bin/python" -m pip download --quiet --disable-pip-version-check --dest "$cache/wheels")
@@ -60,7 +65,8 @@ set_up_tools() {
     command -v pkg-config >/dev/null || { conda_tool pkg-config pkg-config && PATH+=:$cache/tools/pkg-config/bin; }
     conda_tool lmod lmod
     conda_tool environment-modules environment-modules
-    conda_tool cuobjdump cuda-version=12.4 cuda-cuobjdump
+    set_up_cuobjdump
+    conda_tool cuda13 cuda-version=13.0 cuda-nvcc-impl cuda-nvcc-tools cuda-cudart-dev cuda-cudart-static cuda-cccl
     conda_tool old-cmake cmake=3.14
     conda_tool new-cmake 'cmake>=4'
     conda_tool blis blis=2.0

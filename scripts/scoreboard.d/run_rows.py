@@ -94,7 +94,7 @@ class Trial:
         return verdict(in_build_rules(folder), self.row.get("from", {}), self.row.get("gpu", False))
 
     def _judge_files(self, files: list[Path], before_check: str = "") -> str:
-        seen = in_installed_files(files, self.cache / "tools/cuobjdump/bin/cuobjdump")
+        seen = in_installed_files(files, self.cache / "tools/cuobjdump-wheel/nvidia/cu13/bin/cuobjdump")
         said = verdict(seen, self.row.get("from", {}), self.row.get("gpu", False))
         if "check" not in self.row or not said.startswith("right"):
             return said

@@ -135,3 +135,20 @@ def test_slurms_own_refusal_is_passed_on(login):
     (finding,) = login.json(line, status=1)["findings"]
     assert (finding["id"], "Invalid feature specification" in finding["message"]) == ("submit-refused", True)
     assert login.json("hpcinstall status plan")["state"] == "planned"
+
+
+def test_the_stand_in_driver_cannot_run_a_kernel_and_the_verdict_says_so(login):
+    result = login.json(f"module load cuda; hpcinstall install $PROJECTS/saxpy -p hopper {HERE}")
+    checks = {check["name"]: check for check in result["checks"]}
+    assert (checks["GPU code"]["outcome"], checks["kernel"]["outcome"]) == ("passed", "not-checked")
+    assert "error 36" in checks["kernel"]["detail"]
+    (record,) = (entry for entry in login.json("hpcinstall list")["installs"] if entry["prefix"] == result["prefix"])
+    assert (record["node"], record["gpu"], record["checks"]) == ("h100-01", result["gpu"], result["checks"])
+
+
+def test_clean_spares_what_a_pending_job_needs(login):
+    planned = login.json(f"tar -C $PROJECTS -cf p.tar own-rpath; hpcinstall plan p.tar {HERE}")
+    login.run("sbatch --hold plan/job.sbatch; hpcinstall clean")
+    assert Path(planned["source"]["root"]).exists()
+    login.run("scancel --me; hpcinstall clean")
+    assert not Path(planned["source"]["root"]).exists()

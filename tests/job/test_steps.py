@@ -3,12 +3,9 @@ import threading
 
 import pytest
 
-from hpcinstall.findings import FindingError
 from hpcinstall.job.lock import acquire
 from hpcinstall.job.node import check_node
-from hpcinstall.job.publish import publish
 from hpcinstall.job.work_dir import copy_source, prepare_build
-from hpcinstall.verify.staged import staged_prefix
 from tests.support.samples import ids, write_files
 
 
@@ -62,24 +59,6 @@ def test_what_was_built_is_kept_only_when_sound(tmp_path, edited, date, configur
     os.utime(tmp_path / edited, (date, date))
     prepare_build(*arguments, [str(tmp_path / "source/out")])
     assert {name for name in os.listdir(tmp_path / "build") if not name.startswith(".")} == kept
-
-
-def test_publish_replaces_its_files_and_leaves_the_rest(tmp_path):
-    prefix = write_files(tmp_path / "prefix", {"bin/tool": "old", "bin/theirs": "t"})
-    staged = write_files(staged_prefix(tmp_path / "stage", prefix), {"bin/tool": "#!new", "lib/a.so.1": "a"})
-    (staged / "lib/a.so").symlink_to("a.so.1")
-    publish(tmp_path / "stage", prefix)
-    assert contents(prefix) == {"bin/tool": "#!new", "bin/theirs": "t", "lib/a.so.1": "a", "lib/a.so": "a"}
-    assert (os.readlink(prefix / "lib/a.so"), os.access(prefix / "bin/tool", os.X_OK)) == ("a.so.1", True)
-
-
-@pytest.mark.parametrize("obstacle", ["z/file/in-a-directory", "z"])
-def test_a_publish_that_cannot_finish_replaces_nothing(tmp_path, obstacle):
-    prefix = write_files(tmp_path / "prefix", {"a": "old", obstacle: "theirs"})
-    write_files(staged_prefix(tmp_path / "stage", prefix), {"a": "new", "z/file": "new"})
-    with pytest.raises((FindingError, OSError)):
-        publish(tmp_path / "stage", prefix)
-    assert contents(prefix) == {"a": "old", obstacle: "theirs"}
 
 
 def test_a_held_lock_is_waited_for(tmp_path):

@@ -21,8 +21,11 @@ def test_a_plan_reads_back_whole(directory):
     directory.write(planned)
     assert directory.read() == planned
     assert sorted(file.name for file in directory.path.iterdir()) == [
+        "explain-rules.json",
         "job.sbatch",
+        "modulefile",
         "plan.yaml",
+        "record.json",
         "steps.pyz",
         "toolchain.cmake",
     ]

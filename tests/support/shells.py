@@ -69,7 +69,7 @@ def wait_for_result(plan, seconds=200):
 
 def gpu_code(path):
     """What NVIDIA's own tool sees in a file, such as {"sm_90.cubin"}."""
-    cuobjdump = cached("tools/cuobjdump/bin/cuobjdump")
+    cuobjdump = cached("tools/cuobjdump-wheel/nvidia/cu13/bin/cuobjdump")
     listing = subprocess.run([cuobjdump, path], capture_output=True, text=True).stdout
     entries = re.findall(r"Fatbin (elf|ptx) code:\n=+\narch = (\w+)", listing)
     return {f"{arch}.{'cubin' if kind == 'elf' else 'ptx'}" for kind, arch in entries}

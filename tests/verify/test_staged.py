@@ -7,9 +7,12 @@ import pytest
 
 from hpcinstall.planner.table import variable_table
 from hpcinstall.verify.elf import read_elf
-from hpcinstall.verify.staged import ExpectedResult, verify_staged
+from hpcinstall.verify.gpu_code import read_gpu_code
+from hpcinstall.verify.installed_files import verify_staged
+from hpcinstall.verify.loader import Loader
+from hpcinstall.verify.model import ExpectedResult
 from tests.support.samples import PROJECTS, ids, write_files
-from tests.support.shells import gpu_code
+from tests.support.shells import cached, gpu_code, loads
 
 pytestmark = pytest.mark.tools
 
@@ -22,8 +25,8 @@ def staged(tmp_path):
 
 def verdict(staged, archs=(), required=(), **libraries):
     traces = {name: variable_table().traces[name] for name in required}
-    findings = verify_staged(staged.parent, Path("/p"), ExpectedResult(archs, libraries, traces))
-    return [(finding.id, finding.severity) for finding in findings]
+    rows = verify_staged(staged.parent, Path("/p"), ExpectedResult(archs, libraries, traces))
+    return [(finding.id, finding.severity) for row in rows for finding in row.findings]
 
 
 def nvcc(stack, output, *codes):
@@ -43,7 +46,7 @@ def library(path, *flags):
 
 def test_device_code(stack, staged):
     nvcc(stack, staged / "k.so", "sm_70", "sm_90a", "compute_80")
-    elf = read_elf(staged / "k.so")
+    elf = read_gpu_code(staged / "k.so")[""]
     read = {f"sm_{arch}.cubin" for arch in elf.machine_code} | {f"sm_{arch}.ptx" for arch in elf.ptx}
     assert read == gpu_code(staged / "k.so") == {"sm_70.cubin", "sm_90a.cubin", "sm_80.ptx"}
     assert verdict(staged, ["75", "90"]) == []
@@ -97,5 +100,74 @@ def test_a_component_must_be_in_the_result(staged, tmp_path, component, code, is
 
 def test_what_is_not_checked_is_said(staged):
     write_files(staged.parent, {"p/lib/liba.a": "!<arch>\n", "p/broken": "\x7fELF", "etc/elsewhere": ""})
-    findings = verify_staged(staged.parent, Path("/p"), ExpectedResult(["80"]))
-    assert ids(findings) == ["outside-prefix", "not-checked", "not-checked"]
+    rows = verify_staged(staged.parent, Path("/p"), ExpectedResult(["80"]))
+    assert ids(finding for row in rows for finding in row.findings) == ["outside-prefix", "not-checked"]
+    outcomes = {row.name: row.check().outcome for row in rows}
+    assert outcomes == {"files": "warning", "GPU code": "not-checked", "libraries": "not-checked"}
+
+
+@pytest.mark.parametrize("toolkit", ["stack/sw/cuda/12.4", "tools/cuda13"])
+@pytest.mark.parametrize(
+    "flags", ["-shared -Xcompiler=-fPIC", "-shared -Xcompiler=-fPIC -Xfatbin=-compress-all", "-lib", "-lib -rdc=true"]
+)
+def test_the_reader_agrees_with_cuobjdump(staged, toolkit, flags):
+    codes = {"sm_80", "compute_86", "sm_90a", *(["sm_100f"] if "13" in toolkit else [])}
+    gencodes = [f"-gencode=arch=compute_{code.partition('_')[2]},code={code}" for code in codes]
+    file = staged / ("k.a" if "-lib" in flags else "k.so")
+    command = [cached(toolkit) / "bin/nvcc", *flags.split(), *gencodes, PROJECTS / "four-libraries/kernel.cu"]
+    subprocess.run([*command, "-o", file], check=True)
+    parts = read_gpu_code(file).values()
+    read = {
+        f"sm_{arch}.{kind}"
+        for p in parts
+        for kind, archs in (("cubin", p.machine_code), ("ptx", p.ptx))
+        for arch in archs
+    }
+    assert read == gpu_code(file)
+    assert len(read) == len(codes)
+    assert verdict(staged, ["86", "90"]) == []
+    assert verdict(staged, ["75"]) == [("wrong-gpu-arch", "error")]
+
+
+def test_amds_bundles(staged, tmp_path):
+    write_files(tmp_path, {"k.hip": "__attribute__((device)) int twice(int x) { return 2 * x; }"})
+    archs = ["--offload-arch=gfx906", "--offload-arch=gfx90a:xnack-"]
+    subprocess.run(
+        ["clang", "-nogpulib", "-nogpuinc", *archs, "-c", tmp_path / "k.hip", "-o", staged / "k.o"], check=True
+    )
+    assert verdict(staged, ["gfx90a", "gfx906"]) == []
+    assert verdict(staged, ["gfx942"]) == verdict(staged, ["90"]) == [("wrong-gpu-arch", "error")]
+
+
+@pytest.mark.parametrize("tags", ["--disable-new-dtags", "--enable-new-dtags"])
+def test_the_loader_is_followed_as_ldd_follows_it(staged, tmp_path, tags):
+    """Only an RPATH, and no RUNPATH, also serves a library's library."""
+    inner = library(tmp_path / "lib/libinner.so")
+    outer = library(tmp_path / "lib/libouter.so", inner, "-lm")
+    top = library(staged / "top.so", outer, f"-Wl,{tags},-rpath,$ORIGIN/../../lib")
+    ours = {need.name: need.path or "not found" for need in Loader(staged, staged).needs(read_elf(top))}
+    assert {name: path for name, path in ours.items() if not name.startswith("ld-")} == loads(top)
+    assert verdict(staged) == ([("unresolved-library", "error")] if "enable" in tags else [])
+
+
+def test_stubs_and_build_directories(staged, tmp_path):
+    stub = library(tmp_path / "lib64/stubs/libcuda.so.1")
+    library(staged / "a.so", stub, f"-Wl,-rpath,{stub.parent}")
+    assert verdict(staged) == [("stubs-at-runtime", "error"), ("stubs-at-runtime", "warning")]
+    built = library(tmp_path / "b/src/libpart.so")
+    (tmp_path / "b/CMakeCache.txt").touch()
+    library(staged / "a.so", f"-Wl,-rpath,{built.parent}")
+    assert verdict(staged) == [("build-dir-rpath", "warning")]
+    library(staged / "a.so", built, f"-Wl,-rpath,{built.parent}")
+    assert verdict(staged)[0] == ("unresolved-library", "error")
+
+
+def test_an_older_libstdcxx_that_comes_first(staged, tmp_path):
+    write_files(
+        tmp_path, {"map": "GLIBCXX_3.4 { *; };", "a.cc": "#include <string>\nstd::string f(char *s) { return s; }"}
+    )
+    old = library(tmp_path / "conda/libstdc++.so.6", f"-Wl,--version-script={tmp_path}/map")
+    subprocess.run(
+        ["g++", "-shared", "-fPIC", tmp_path / "a.cc", f"-Wl,-rpath,{old.parent}", "-o", staged / "a.so"], check=True
+    )
+    assert verdict(staged) == [("libstdcxx-too-old", "error")]

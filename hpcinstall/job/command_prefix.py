@@ -2,43 +2,39 @@
 
 from __future__ import annotations
 
-import json
+import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from hpcinstall.files import read_text, write_atomically
 from hpcinstall.findings import Finding, FindingError
-from hpcinstall.verify.staged import staged_files
+from hpcinstall.job.manifest import FOLDER, fingerprint, read_manifest, write_manifest
+from hpcinstall.verify.staging import staged_files
 
-_MANIFEST = ".hpcinstall-files.json"
 
-
-def is_ours(prefix: Path) -> bool:
-    """Whether it is new, or holds only what hpcinstall put there."""
+def is_ours(prefix: Path, name: str) -> bool:
+    """Whether it is new, or holds only what an earlier install of this name put there."""
     if _earlier(prefix).exists():  # a job is at work there, or was killed at it
         return True
-    listed = {_MANIFEST}
-    with suppress(ValueError, KeyError, TypeError):
-        listed.update(json.loads(read_text(prefix / _MANIFEST))["files"])
-    if not (prefix / _MANIFEST).exists():  # it may be as large as a home directory
-        return not (prefix.is_dir() and any(prefix.iterdir()))
-    return all(name in listed or "__pycache__/" in name for name in _names(prefix))
+    listed = {*read_manifest(prefix, name), f"{FOLDER}/{name}.json"}
+    # It stops at the first other file, for the prefix may be as large as a home directory.
+    files = (os.path.join(folder, file) for folder, _, names in os.walk(prefix) for file in names)
+    return all(os.path.relpath(file, prefix) in listed or "/__pycache__/" in file for file in files)
 
 
 def foreign_prefix(prefix: Path) -> Finding:
     return Finding(
         "foreign-prefix",
         "error",
-        f"{prefix} holds files that hpcinstall did not put there\n"
+        f"{prefix} holds files that are not from an earlier install of this project\n"
         "a command installs straight into its prefix and may empty it, so a failure could not be undone",
         "give a new or empty --prefix",
     )
 
 
-def clear_prefix(prefix: Path) -> None:
+def clear_prefix(prefix: Path, name: str) -> None:
     restore_prefix(prefix)
-    if not is_ours(prefix):
+    if not is_ours(prefix, name):
         raise FindingError(foreign_prefix(prefix))
     prefix = prefix.resolve()
     if prefix.exists():
@@ -59,12 +55,8 @@ def restore_prefix(prefix: Path) -> None:
             prefix.rmdir()  # if there was no earlier install
 
 
-def write_manifest(prefix: Path) -> None:
-    write_atomically(prefix / _MANIFEST, json.dumps({"format": 1, "files": _names(prefix)}))
-
-
-def keep_prefix(prefix: Path) -> None:
-    write_manifest(prefix)
+def keep_prefix(prefix: Path, name: str) -> None:
+    write_manifest(prefix, name, {str(file.relative_to(prefix)): [fingerprint(file)] for file in staged_files(prefix)})
     # Renamed first, so that half of it can never come back.
     gone = _earlier(prefix).rename(f"{_earlier(prefix)}-gone")
     shutil.rmtree(gone, ignore_errors=True)
@@ -73,7 +65,3 @@ def keep_prefix(prefix: Path) -> None:
 def _earlier(prefix: Path) -> Path:
     real = prefix.resolve()
     return real.parent / f".{real.name}.hpcinstall-earlier"
-
-
-def _names(prefix: Path) -> list[str]:
-    return [str(file.relative_to(prefix)) for file in staged_files(prefix)]

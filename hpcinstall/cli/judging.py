@@ -1,0 +1,92 @@
+"""verify and explain."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import asdict, replace
+from typing import Any
+
+import click
+
+from hpcinstall.cli.options import json_option, site_option, to_options, verify_options
+from hpcinstall.cli.output import reporting, typed_path
+from hpcinstall.findings import has_error, overruled, worst_first
+
+
+@click.command()
+@click.argument("path", metavar="PLAN|PATH")
+@verify_options
+@json_option
+def verify(path: str, as_json: bool, **values: Any) -> None:
+    """Check an install by its files, and run none of them.
+
+    PATH is a folder, a program, a library or a wheel, built in any way. The loaded modules say what it should use.
+
+    \b
+    Example:
+      module load cuda nccl
+      hpcinstall verify ~/solver --gpu-arch 80,90
+    """
+    from hpcinstall.cli.reports import verdict_text
+    from hpcinstall.workflow import verifying
+
+    options = to_options(values)
+    with reporting(as_json, checks=[]) as output:
+        verdict = [
+            replace(j, findings=overruled(j.findings, options.ignore))
+            for j in verifying.verify(path, options, os.environ)
+        ]
+        findings, checks = worst_first(f for judged in verdict for f in judged.findings), [j.check() for j in verdict]
+        output.say(verdict_text(checks))
+        output.findings(finding for finding in findings if finding.id != "not-checked")
+        output.json({"checks": checks, "findings": findings})
+        sys.exit(has_error(findings))
+
+
+@click.command()
+@click.argument("path", metavar="LOG|PLAN|-")
+@site_option
+@click.option("--report", is_flag=True, help="Also write report.md into the plan directory, for a support ticket.")
+@json_option
+def explain(path: str, site: str | None, report: bool, as_json: bool) -> None:
+    """Say why a build failed, and what to do.
+
+    LOG is the output of any build, pip or Slurm job; - reads it from standard input.
+
+    \b
+    Example:
+      pip install -v . 2>&1 | hpcinstall explain -
+    """
+    from hpcinstall.files import write_atomically
+    from hpcinstall.render.report import report_text
+    from hpcinstall.workflow.explaining import explain_log, explain_plan
+    from hpcinstall.workflow.jobs import current_status, open_plan
+
+    if report and not os.path.isdir(path):
+        raise click.UsageError("--report is for a plan directory.")
+    with reporting(as_json) as output:
+        written = {}
+        if os.path.isdir(path):
+            directory, plan = open_plan(path)
+            status = current_status(directory, plan, os.environ)
+            findings = explain_plan(directory, plan, status, os.environ)
+            if report:
+                write_atomically(
+                    directory.report, report_text(plan, asdict(status), findings, directory.log, os.environ)
+                )
+                written["report"] = str(directory.report)
+        else:
+            with click.open_file(path, "rb") as log:
+                findings = explain_log(log, site, os.environ)  # type: ignore[arg-type]
+        output.findings(findings, to_stdout=not as_json)
+        if not findings:
+            output.say(
+                f"no error was seen; the job is {status.state}"
+                if os.path.isdir(path)
+                else "no error was seen in this log"
+            )
+        if written:
+            output.say(f"wrote {typed_path(written['report'])}; read it before you send it")
+        output.json({"findings": findings, **written})
+        sys.exit(has_error(findings))

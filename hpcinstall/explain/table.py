@@ -1,0 +1,59 @@
+"""The schema of rules.yaml, and the rules that it stands for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from hpcinstall.log_rule import Rule
+from hpcinstall.shipped_files import load_table
+
+_KINDS = ("package", "library", "header", "program")
+
+
+@dataclass(frozen=True)
+class Names:
+    id: str
+    title: str
+    module: str
+    package: tuple[str, ...] = ()
+    library: tuple[str, ...] = ()
+    header: tuple[str, ...] = ()
+    program: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RuleTable:
+    rules: tuple[Rule, ...]
+    components: tuple[Names, ...]
+    ways_to_lack: tuple[str, ...]
+    ways_to_lack_a_component: tuple[str, ...]
+    last_rules: tuple[Rule, ...]
+    harmless: tuple[str, ...]  # examples that must give no finding
+
+
+@cache
+def rule_table() -> RuleTable:
+    return load_table("explain/rules.yaml", RuleTable)
+
+
+def all_rules(of_site: Sequence[Rule] = ()) -> list[Rule]:
+    """The site's come first, so that they win."""
+    table = rule_table()
+    return [*of_site, *table.rules, *(r for names in table.components for r in _lacking(names)), *table.last_rules]
+
+
+def _lacking(names: Names) -> Iterator[Rule]:
+    fix = f"load the module that has it (`module avail {names.module}`); or put it on CMAKE_PREFIX_PATH"
+    table, is_any = rule_table(), names.title == "{name}"
+    all_ways = (*table.ways_to_lack, *(() if is_any else table.ways_to_lack_a_component))
+    for kind in _KINDS:
+        ways = [way for way in all_ways if f"{{{kind}}}" in way]
+        when = tuple(re.sub(rf"\{{{kind}\}}", name, way) for way in ways for name in getattr(names, kind))
+        # A script may try a program, and do without it.
+        is_incidental = kind == "program" and is_any
+        yield Rule(
+            names.id, f"{names.title} was not found", fix, when, is_incidental=is_incidental, module=names.module
+        )

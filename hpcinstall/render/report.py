@@ -1,0 +1,45 @@
+"""One Markdown file about a plan's job, to attach to a support ticket."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hpcinstall.findings import Finding
+from hpcinstall.network import without_secrets
+from hpcinstall.planner.plan import Plan
+from hpcinstall.planner.table import variable_table
+from hpcinstall.render.text import templates
+
+_TAIL_BYTES, _TAIL_LINES = 64 * 1024, 60
+_SHORTEST_SECRET = 4  # a shorter value, such as 1, would blank half the log
+
+
+def report_text(
+    plan: Plan, status: Mapping[str, Any], findings: Sequence[Finding], log: Path, env: Mapping[str, str]
+) -> str:
+    """`status` is as result.json. The environment is not listed: it only says what to blank out."""
+    lines: list[str] = []
+    if log.exists():
+        with log.open("rb") as file:
+            file.seek(max(log.stat().st_size - _TAIL_BYTES, status["log_start"] or 0))
+            lines = re.sub(r"\x1b\[[\d;]*[mK]", "", file.read().decode(errors="replace")).splitlines()[-_TAIL_LINES:]
+    text = templates().get_template("report.md.j2").render(plan=plan, status=status, findings=findings, log=lines)
+    return _blanked(text, [env, plan.options.decided, plan.carried, plan.before_modules])
+
+
+def _blanked(text: str, variables: Sequence[Mapping[str, str]]) -> str:
+    is_secret = re.compile(variable_table().carry.secret_name).fullmatch
+    secrets = {
+        value for group in variables for name, value in group.items() if is_secret(name) and not value.startswith("/")
+    }
+    secrets |= {
+        login for group in variables for value in group.values() for login in re.findall(r"://[^/:]*:([^/@]+)@", value)
+    }
+    for secret in sorted((secret for secret in secrets if len(secret) >= _SHORTEST_SECRET), key=len, reverse=True):
+        text = text.replace(secret, "[secret]")
+    # Also one that the job printed, and that this shell does not hold.
+    text = re.sub(r"\b(\w{1,80})=(\S+)", lambda m: f"{m[1]}=[secret]" if is_secret(m[1]) else m[0], text)
+    return without_secrets(re.sub(r"(?i)\b(Bearer|Basic) [\w.+/=-]{8,}", r"\1 [secret]", text))

@@ -1,0 +1,82 @@
+"""`explain`: the causes in a log or of a plan's failure, with fixes that name this cluster's modules."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import BinaryIO
+
+from hpcinstall.components.model import Swap
+from hpcinstall.explain.causes import Cause, find_causes
+from hpcinstall.explain.table import all_rules
+from hpcinstall.findings import Finding
+from hpcinstall.modules.model import package_of
+from hpcinstall.modules.state import read_module_state
+from hpcinstall.modules.subshell import available_modules
+from hpcinstall.planner.checks.compatibility import compatibility
+from hpcinstall.planner.plan import Plan
+from hpcinstall.render.directory import PlanDirectory
+from hpcinstall.site.load import load_site
+from hpcinstall.versions import numbers
+from hpcinstall.workflow.mending import candidates
+from hpcinstall.workflow.status import Status
+
+
+def explain_log(log: BinaryIO, site: str | None, env: Mapping[str, str]) -> list[Finding]:
+    causes = find_causes(log, all_rules(load_site(site).explain_rules))
+    return _with_modules(causes, read_module_state(env).names, env)
+
+
+def explain_plan(directory: PlanDirectory, plan: Plan, status: Status, env: Mapping[str, str]) -> list[Finding]:
+    """The job's own verdict comes first, for it knows which command failed. The log adds what the job did not say."""
+    causes: list[Cause] = []
+    if directory.log.exists():
+        with directory.log.open("rb") as log:
+            first_line = 1 + sum(
+                1 for _ in iter(lambda: log.readline() if log.tell() < (status.log_start or 0) else b"", b"")
+            )
+            causes = find_causes(log, all_rules(plan.explain_rules), first_line)
+    # What a build has got over is no cause.
+    known = [c for c in causes if c.rule and (status.went_wrong or c.finding.severity != "error")]
+    from_log = {finding.id: finding for finding in reversed(_with_modules(known, plan.modules, env))}
+    own = [replace(f, fix=from_log[f.id].fix) if f.id in from_log and "\n" in f.message else f for f in status.findings]
+    is_explained = any(f.severity == "error" and f.id != "job-lost" for f in own)
+    more = [
+        f
+        for f in reversed(from_log.values())
+        if f.id not in {g.id for g in own} and not (is_explained and f.severity == "error")
+    ]
+    return [*own, *more] if is_explained else [*more, *own]
+
+
+def _with_modules(causes: Sequence[Cause], loaded: Sequence[str], env: Mapping[str, str]) -> list[Finding]:
+    """By their names alone: with only a log, there is no build to try them on."""
+    swaps = [_swap(cause) for cause in causes]
+    system = read_module_state(env).system
+    available = available_modules(system, env) if system and system.command and any(swaps) else []
+    findings = []
+    for cause, swap in zip(causes, swaps):
+        fitting = candidates(swap, available) if swap else []
+        finding = cause.finding
+        if others := [name for name in fitting if name not in loaded]:
+            old = next((name for name in loaded if package_of(name) == package_of(others[0])), None)
+            command = shlex.join(["module", "swap", old, others[0]] if old else ["module", "load", others[0]])
+            if not (fitting != others and finding.id.endswith(("-not-found", "feature-missing"))):
+                finding = replace(finding, fix=f"{finding.fix}; here: {command}")
+        findings.append(finding)
+    return findings
+
+
+def _swap(cause: Cause) -> Swap | None:
+    rule = cause.rule
+    if not (rule and rule.module):
+        return None
+    if arch := re.fullmatch(r"(?:compute_|sm_)?(\d+)\.?(\d)[af]?", cause.names.get("arch", "")):
+        number = int(arch[1] + arch[2])
+        return Swap("cuda", None, *compatibility().cuda_range(lambda row: row.archs[0] <= number <= row.archs[1]))
+    # Any release of that major version of CUDA will do.
+    least, most = (numbers(text)[: 1 if rule.module == "cuda" else None] for text in (rule.at_least, rule.at_most))
+    name = re.sub(r"^lib|\.\w+$", "", cause.names["name"].partition("/")[0]) if "name" in cause.names else None
+    return Swap(re.escape(name) if name else rule.module, None, least, (*most[:-1], most[-1] + 1) if most else ())

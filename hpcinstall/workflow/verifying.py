@@ -1,0 +1,88 @@
+"""`verify`: an install of ours against its plan, or any path against the loaded modules. Nothing there is run."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from hpcinstall.findings import refusal
+from hpcinstall.job.manifest import read_manifest
+from hpcinstall.planner.expectations import expected_libraries
+from hpcinstall.planner.inputs import Options
+from hpcinstall.planner.table import variable_table
+from hpcinstall.render.directory import PlanDirectory
+from hpcinstall.verify.installed_files import verify_files
+from hpcinstall.verify.model import ExpectedResult, Judged
+from hpcinstall.verify.staging import staged_files
+from hpcinstall.workflow.status import read_records
+from hpcinstall.workflow.survey import take_survey
+
+
+def verify(typed: str, options: Options, shell: Mapping[str, str]) -> list[Judged]:
+    path = Path(os.path.realpath(typed))
+    if not path.exists():
+        fix = "give a plan directory, or an install's folder, program, library or wheel"
+        raise refusal("not-installed", f"{typed} does not exist", fix)
+    if PlanDirectory(path).plan_file.is_file() and PlanDirectory(path).script.is_file():
+        return _verify_plan(PlanDirectory(path), options)
+    found = take_survey(options, shell).stack.components
+    loaded = {name: c for name, c in found.items() if c.requested and name not in options.without}
+    traces = {name: pattern for name, pattern in variable_table().traces.items() if name in (*loaded, *options.with_)}
+    expected = ExpectedResult(options.gpu_archs or None, expected_libraries(loaded), traces, needs_code=True)
+    if path.is_dir():
+        files = staged_files(path)
+        wheels = [file for file in files if file.suffix == ".whl"]
+        return (
+            _verify_wheel(wheels[0], expected)
+            if len(wheels) == 1 and len(files) < 5
+            else verify_files(files, path, path, expected)
+        )
+    return (
+        _verify_wheel(path, expected)
+        if path.suffix == ".whl"
+        else verify_files([path], path.parent, path.parent, expected)
+    )
+
+
+def _verify_plan(directory: PlanDirectory, options: Options) -> list[Judged]:
+    plan, result = directory.read(), read_records(directory).result
+    prefix = Path(plan.prefix)
+    listed = read_manifest(prefix, plan.name)
+    if not listed:
+        message = f"this plan has installed nothing in {prefix}, or it has been removed"
+        raise refusal("not-installed", message, f"see how it went: hpcinstall status {directory.path}")
+    traces = [trace for trace in plan.expected_traces if trace.component not in options.without]
+    expected = ExpectedResult(
+        archs=options.gpu_archs
+        or (result.gpu_archs if result else plan.gpu_archs)
+        or (None if plan.is_gpu_build else ()),
+        libraries=plan.expected_libraries,
+        required={trace.component: trace.pattern for trace in traces if trace.is_required},
+        looked_for={trace.component: trace.pattern for trace in traces if not trace.is_required},
+        system=plan.driver.system,
+        needs_code=bool(plan.pip and plan.pip.project.is_native),
+    )
+    files = [prefix / name for name in listed if os.path.lexists(prefix / name)]
+    first, *others = verify_files(files, prefix, prefix, expected)
+    if gone := [name for name in listed if not os.path.lexists(prefix / name)]:
+        message = "\n".join([f"{len(gone)} of its {len(listed)} files are gone", *gone[:5]])
+        first = replace(
+            first,
+            findings=[*first.findings, *refusal("not-installed", message, f"hpcinstall rebuild {plan.name}").findings],
+        )
+    return [first, *others]
+
+
+def _verify_wheel(wheel: Path, expected: ExpectedResult) -> list[Judged]:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with zipfile.ZipFile(wheel) as archive:
+                archive.extractall(folder)
+        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+            raise refusal("not-installed", f"{wheel} is no wheel\n{error}", "build or copy it again") from None
+        return verify_files(staged_files(Path(folder)), Path(folder), Path(folder), expected)

@@ -1,0 +1,134 @@
+import io
+import tracemalloc
+
+import pytest
+
+from hpcinstall.explain import scan
+from hpcinstall.explain.causes import find_causes
+from hpcinstall.explain.table import all_rules, rule_table
+from hpcinstall.finding_ids import FINDING_IDS
+from hpcinstall.findings import FindingError
+from hpcinstall.site.load import load_site
+from tests.support.samples import ids, write_files
+
+RULES = all_rules()
+EXAMPLES = [(rule.id, text) for rule in RULES for text in rule.examples]
+DISGUISES = {
+    "as it is": lambda text: text,
+    "joined": lambda text: "so it printed this: " + " ".join(text.split("\n")) + " and stopped",
+    "dressed": lambda text: "".join(f"[2026-01-01 10:00:00] 3:   \x1b[1;31m{s}\x1b[0m\r\n" for s in text.split("\n")),
+}
+
+
+def explain(text, rules=RULES, **options):
+    log = text if isinstance(text, bytes) else text.encode()
+    return [cause.finding for cause in find_causes(io.BytesIO(log), rules, **options)]
+
+
+@pytest.mark.parametrize("disguise", DISGUISES)
+def test_every_example_gives_its_rules_id_first(disguise):
+    seen = [(text, ids(explain(DISGUISES[disguise](text)))[:1]) for _, text in EXAMPLES]
+    assert seen == [(text, [finding_id]) for finding_id, text in EXAMPLES]
+
+
+def test_every_rule_has_an_example_and_a_known_id():
+    assert all(rule.examples for rule in (*rule_table().rules, *rule_table().last_rules))
+    assert {rule.id for rule in RULES} <= FINDING_IDS.keys()
+
+
+def test_harmless_lines_are_no_causes():
+    assert explain("\n".join(rule_table().harmless)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "finding_id"),
+    [
+        ("Could NOT find Nccl (missing: NCCL_LIBRARY)", "nccl-not-found"),
+        ("a.cu:1:10: fatal error: cudnn_version.h: No such file or directory", "cudnn-not-found"),
+        ('a.c(1): catastrophic error: cannot open source file "mpi.h"', "mpi-not-found"),
+        ("make[2]: *** No rule to make target '/usr/lib64/liblapack.so', needed by 'a'.  Stop.", "lapack-not-found"),
+        (
+            "ninja: error: '/usr/lib64/libopenblas.so', needed by 'a', missing and no known rule to make it",
+            "lapack-not-found",
+        ),
+        ("/usr/bin/ld: cannot find -lcublasLt", "cuda-math-libs-missing"),
+        ("/usr/bin/ld: cannot find -lcudart", "cuda-not-found"),
+        ("make: /usr/local/cuda/bin/nvcc: No such file or directory", "cuda-not-found"),
+        ('meson.build:3:0: ERROR: Dependency "hiredis" not found, tried pkgconfig', "dependency-not-found"),
+    ],
+)
+def test_what_is_lacking_is_told_by_its_name(text, finding_id):
+    assert ids(explain(text)) == [finding_id]
+
+
+def test_the_root_cause_comes_first_with_its_line():
+    log = b"-- Automatic GPU detection failed.\n-- Could NOT find Doxygen\n\xff\xfe\n"
+    log += b"ModuleNotFoundError: No module named 'tensorflow'\n"
+    log += b"nvcc fatal   : Unsupported gpu architecture 'compute_30'\nmake: *** [all] Error 2\n"
+    first, *others = explain(log)
+    assert first.message.splitlines()[1] == "5: nvcc fatal   : Unsupported gpu architecture 'compute_30'"
+    assert [(f.id, f.severity) for f in others] == [("dependency-not-found", "error"), ("no-gpu-detected", "warning")]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (
+            "[1/2] error.c\na.c:3: error: bad\n  3 | x\nmake: *** [a.o] Error 1\nb.c: error: later",
+            ["2: a.c:3: error: bad", "3:   3 | x"],
+        ),
+        ("Could not resolve host: a\na.c:3:1: error: bad", ["2: a.c:3:1: error: bad"]),
+        ("  error: subprocess-exited-with-error\n  RuntimeError: no widget", ["2:   RuntimeError: no widget"]),
+        ("the tool says no\nmake: *** [all] Error 1", ["1: the tool says no", "2: make: *** [all] Error 1"]),
+    ],
+)
+def test_with_no_rule_the_first_real_error_is_shown(text, lines):
+    headline, *shown = explain(text)[0].message.splitlines()
+    assert ("does not know" in headline, shown) == (True, lines)
+
+
+def test_the_compilers_error_inside_cmakes():
+    text = (
+        "CMake Error at X.cmake:1 (message):\n" + "  #$ filler\n" * 30 + "  ptxas fatal : no such thing\nCall Stack\n"
+    )
+    assert explain(text)[0].message.endswith("32:   ptxas fatal : no such thing")
+
+
+def test_a_failure_that_no_line_shows_gets_the_last_lines():
+    log = "".join(f"{n}\n" for n in range(1, 101))
+    assert explain(log) == []
+    assert explain(log, has_failed=True)[0].message.splitlines()[1:] == [f"{n}: {n}" for n in range(93, 101)]
+
+
+def test_a_download_is_named_without_its_login():
+    (finding,) = explain(
+        "fatal: unable to access 'https://me:secret@example.org/a.git/': Could not resolve host: example.org"
+    )
+    assert ("cannot reach https://example.org/a.git\n" in finding.message, "secret" in str(finding)) == (True, False)
+
+
+def test_a_match_is_found_wherever_the_pieces_are_cut(monkeypatch):
+    monkeypatch.setattr(scan, "_PIECE_BYTES", 10_000)
+    rules = [rule for rule in RULES if rule.id == "cuda-version-mismatch"]
+    for count in range(1, 3000, 37):
+        log = "some line\n" * count + "mismatches the version that\nwas used to compile\n" + "more\n" * 4000
+        assert explain(log, rules)[0].message.splitlines()[1].startswith(f"{count + 1}: mismatches")
+
+
+def test_memory_does_not_grow_with_the_log_or_its_lines():
+    log = io.BytesIO(b"one_long_word_" * 2_000_000 + b" No space left on device")
+    tracemalloc.start()
+    causes = find_causes(log, RULES[:1])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (causes[0].finding.id, peak < 15_000_000, len(causes[0].finding.message) < 600) == ("disk-full", True, True)
+
+
+def test_a_sites_own_rule_wins(tmp_path):
+    rule = "- {id: licence, says: 'no licence for {tool}', fix: ask us, when: 'Could NOT find {tool} licence'}"
+    site = load_site(str(write_files(tmp_path, {"s": f"format: 1\nexplain_rules:\n{rule}"}) / "s"))
+    (finding,) = explain("Could NOT find Ifort licence", all_rules(site.explain_rules))
+    assert (finding.id, finding.message.splitlines()[0]) == ("licence", "no licence for Ifort")
+    write_files(tmp_path, {"s": "format: 1\nexplain_rules:\n- {id: a, says: b, fix: c, when: ['*']}"})
+    with pytest.raises(FindingError, match="phrases with a word"):
+        load_site(str(tmp_path / "s"))
