@@ -39,7 +39,7 @@ def is_output_folder(names: Sequence[str]) -> bool:
 def is_binary_code(path: Path) -> bool:
     """A program, an object file, or a shared or static library."""
     with path.open("rb") as file:
-        return file.read(8).startswith((b"\x7fELF", b"!<arch>\n"))
+        return file.read(8).startswith((b"\x7fELF", b"!<arch>\n", b"!<thin>\n"))
 
 
 def nearest_existing(directory: str | Path) -> Path:

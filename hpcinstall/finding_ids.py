@@ -274,6 +274,9 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "active conda environment.",
             "Update or unload what brings the older copy.",
         ),
+        "damaged-file": Meaning(
+            "A program or library is cut short, or has changed since it was installed.", "Install it again."
+        ),
         "stubs-at-runtime": Meaning(
             "A file loads one of CUDA's stubs; a warning if they are only on its RPATH.", "Keep them off the RPATH."
         ),

@@ -9,7 +9,7 @@ from tests.support.samples import CHECKOUT
 
 def test_the_table_of_finding_ids_has_those_of_the_code_and_no_more():
     files = [*(CHECKOUT / "hpcinstall").rglob("*.py"), *(CHECKOUT / "templates").rglob("*.*")]
-    files.append(CHECKOUT / "hpcinstall/explain/rules.yaml")
+    files += (CHECKOUT / "hpcinstall/explain").rglob("*.yaml")
     code = "\n".join(file.read_text(encoding="utf-8") for file in files if file.name != "finding_ids.py")
     pattern = r'(?:(?:Finding|Problem|refusal)\(\s*"|^ *(?:fail|add_error) )(\w+(?:-\w+)+)'
     assert {"no-gpu-detected", "time-limit", "cmake-too-new"} <= set(re.findall(pattern, code, re.M)) <= {*FINDING_IDS}

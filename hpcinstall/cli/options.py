@@ -69,6 +69,10 @@ def _path(text: str) -> str:
     return os.path.abspath(os.path.expanduser(text))  # the shell leaves the ~ of --prefix=~/x alone
 
 
+def _name_or_path(text: str) -> str:
+    return _path(text) if "/" in text or os.path.exists(text) else text
+
+
 def _paths(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(map(_path, texts))
 
@@ -114,7 +118,7 @@ environment_option = _option(
     "-e environment", "NAME=VALUE", "Set an environment variable.", _assignments(r"[A-Za-z_]\w*"), multiple=True
 )
 
-site_option = _option("--site", "NAME|FILE", "A site config.")
+site_option = _option("--site", "NAME|FILE", "A site config.", _name_or_path)
 
 which_prefix_option = _option("--prefix", "DIR", "Which one, if it is installed in several.", _path)
 
@@ -131,7 +135,7 @@ verify_options = _all_of(
 build_options = _all_of(
     _option("--source-subdir", "DIR", "The folder of SOURCE that holds the top build file."),
     click.option("--build-system", type=click.Choice(_BUILD_SYSTEMS), help="Which to use, where there are several."),
-    _option("--python", "PATH", "The Python environment to build for; else the active one."),
+    _option("--python", "PATH", "The Python environment to build for; else the active one.", _name_or_path),
     _option(
         "--with with_", "NAMES", "Build with these, such as cuda,nccl,lapack,mpi.", _component_names, multiple=True
     ),

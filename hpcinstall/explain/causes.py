@@ -26,12 +26,29 @@ _OF_A_COMPILER = (
     "nvcc fatal",
     "CMake Error",
 )
-_OF_ANY_TOOL = ("error:", "*Error:", "*Exception:", "fatal:", "No rule to make target", "Segmentation fault")
-_OF_MAKE = ("] Error *", "ninja: build stopped", "FAILED:")  # what went wrong stands before it
-_ONLY_AN_ECHO = re.compile(rb"subprocess-exited-with-error|slurmstepd|srun: error|collect2: error|error: command '")
-_NEXT_TOPIC = re.compile(
-    r"\s*(-- |Call Stack|\[ *\d+[%/]|ninja: |g?make(\[\d+\])?: |FAILED: |Traceback |== hpcinstall)"
+_OF_ANY_TOOL = (
+    "^error:",
+    "{kind}Error:",
+    "{kind}Exception:",
+    "^fatal:",
+    "No rule to make target",
+    "Segmentation fault",
+    "make*: ... Stop.",
+    "Makefile:*: ... Stop.",
 )
+_OF_MAKE = ("] Error *", "ninja: build stopped", "FAILED:")  # what went wrong stands before it
+_NO_CAUSE = re.compile(
+    rb"subprocess-exited-with-error|slurmstepd|srun: error: \S+ task|collect2: error|error: command '"
+    rb"|\(ignored\)|not a git repo|dlerror|_error:|dependency resolver"
+)
+_NEXT_TOPIC = re.compile(
+    r"\s*(-- |Call Stack|\[ *\d+[%/]|ninja: |g?make(\[\d+\])?: |FAILED: |Traceback |error: subprocess|== hpcinstall)"
+)
+_ENDS_WELL = re.compile(
+    r"Successfully (installed|built)|Build files have been written|100%\] Built target|-- (Installing|Up-to-date):"
+    r"|config\.status: |hpcinstall ended: (installed|configured)"
+)
+_ENDS_BADLY = re.compile(r"(?i)error|fatal|fail|killed|not found|no such|illegal|cancelled|fault")
 _URL = re.compile(r"\b(?:https?|ftp|ssh|git)://[^\s'\"<>)]+")
 _phrase = cache(Phrase)  # each keeps its compiled patterns
 _SHOWN_LINES = 8
@@ -48,7 +65,7 @@ class Cause:
 def find_causes(log: BinaryIO, rules: Sequence[Rule], first_line: int = 1, has_failed: bool = False) -> list[Cause]:
     """`has_failed`: it is known that something went wrong, so there is an error even if no line shows one."""
     phrases = [list(_phrases(rule)) for rule in rules]
-    unknown = [[Phrase(text, _ONLY_AN_ECHO) for text in texts] for texts in (_OF_A_COMPILER, _OF_ANY_TOOL, _OF_MAKE)]
+    unknown = [[Phrase(text, _NO_CAUSE) for text in texts] for texts in (_OF_A_COMPILER, _OF_ANY_TOOL, _OF_MAKE)]
     wanted = [*(phrase for of_rule in phrases for phrase, _ in of_rule), *(p for kind in unknown for p in kind)]
     seen = scan(log, list(dict.fromkeys(wanted)), first_line)
 
@@ -70,7 +87,19 @@ def find_causes(log: BinaryIO, rules: Sequence[Rule], first_line: int = 1, has_f
         lines = _with_what_follows(of_any_tool) if of_any_tool else _last_lines(seen, of_make)
         ranked.append((3, 0, _unknown(lines)))
     causes = [cause for _, _, cause in sorted(ranked, key=lambda entry: entry[:2])]
+    if not has_failed and _ends_well(seen, claimed):
+        # It got over them, though perhaps by leaving something out.
+        known = (cause for cause in causes if cause.rule and not cause.rule.is_incidental)
+        causes = [replace(cause, finding=replace(cause.finding, severity="warning")) for cause in known]
     return _one_of_each(causes)
+
+
+def _ends_well(seen: Scan, known: Sequence[Hit]) -> bool:
+    """A tool has said that it is done, and nothing went wrong after that."""
+    *before, after = _ENDS_WELL.split(seen.tail)
+    line = seen.line_count - after.count("\n")
+    is_last_word = all(hit.line_number < line for hit in known if hit.names.get("feature") is None)
+    return bool(before) and is_last_word and not _ENDS_BADLY.search(after.partition("\n")[2] or after[200:])
 
 
 def _only_reports(error: Hit, positions: Sequence[int]) -> bool:
@@ -96,7 +125,7 @@ def _filled(text: str, names: Mapping[str, str]) -> str:
 
 
 def _is_same_place(hit: Hit, other: Hit) -> bool:
-    return hit.line_number == other.line_number and abs(hit.position - other.position) < 60
+    return hit.line_number == other.line_number and abs(hit.position - other.position) < 200
 
 
 def _known(rule: Rule, hit: Hit) -> Cause:
@@ -152,5 +181,6 @@ def _numbered(first: int, lines: Sequence[str]) -> list[str]:
 
 
 def _unknown(lines: Sequence[str]) -> Cause:
-    message = "\n".join(["the build failed, and hpcinstall does not know why; this looks like its first error", *lines])
+    evidence = "this looks like its first error" if lines else "it printed nothing"
+    message = "\n".join([f"the build failed, and hpcinstall does not know why; {evidence}", *lines])
     return Cause(Finding("build-failed", "error", without_secrets(message), "read the log around those lines"))

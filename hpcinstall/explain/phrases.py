@@ -78,4 +78,8 @@ class Phrase:
             return False
         if self.text.startswith("^"):
             return bool(re.fullmatch(_LINE_PREFIX.encode(), before))
-        return not (self.text.startswith("!") and before.endswith(b"-- "))
+        if not self.text.startswith("!"):
+            return True
+        near = match.string[max(match.start() - 300, 0) : match.start()]
+        is_in_warning = near.rfind(b"cmake warning") > max(near.rfind(b"error"), near.rfind(b"\n-- "))
+        return not (before.endswith(b"-- ") or is_in_warning)

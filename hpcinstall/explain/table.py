@@ -26,11 +26,11 @@ class Names:
 
 @dataclass(frozen=True)
 class RuleTable:
-    rules: tuple[Rule, ...]
+    rules: tuple[str, ...]
     components: tuple[Names, ...]
     ways_to_lack: tuple[str, ...]
     ways_to_lack_a_component: tuple[str, ...]
-    last_rules: tuple[Rule, ...]
+    last_rules: tuple[str, ...]
     harmless: tuple[str, ...]  # examples that must give no finding
 
 
@@ -39,10 +39,16 @@ def rule_table() -> RuleTable:
     return load_table("explain/rules.yaml", RuleTable)
 
 
+@cache
+def written_rules(files: tuple[str, ...]) -> list[Rule]:
+    return [rule for file in files for rule in load_table(f"explain/rules/{file}.yaml", list[Rule])]
+
+
 def all_rules(of_site: Sequence[Rule] = ()) -> list[Rule]:
     """The site's come first, so that they win."""
     table = rule_table()
-    return [*of_site, *table.rules, *(r for names in table.components for r in _lacking(names)), *table.last_rules]
+    made = (rule for names in table.components for rule in _lacking(names))
+    return [*of_site, *written_rules(table.rules), *made, *written_rules(table.last_rules)]
 
 
 def _lacking(names: Names) -> Iterator[Rule]:

@@ -32,6 +32,10 @@ def publish(
     theirs = (file for file in files.keys() - listed - {*foreign} if os.path.lexists(prefix / file))
     for file in [file for file in theirs if prefix / file not in own]:
         del files[file]
+    # A file of ours may stand where the new version has a folder.
+    remove_files(
+        prefix, name, {file: marks for file, marks in earlier.items() if (root / file).is_dir() and file not in files}
+    )
     for folder, _, _ in os.walk(root):
         (prefix / Path(folder).relative_to(root)).mkdir(parents=True, exist_ok=True)
     # The names do not vary, so that the next job uses up what a killed one left.

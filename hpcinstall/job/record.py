@@ -22,7 +22,12 @@ def write_record(plan_dir: Path, file: Path, facts: Mapping[str, Any]) -> str:
         remove_modulefile(json.loads(read_text(file)), unless=modulefile)
     modulefile.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(modulefile, (plan_dir / "modulefile").read_bytes())
-    record.update(facts, installed_at=time.strftime("%Y-%m-%dT%H:%M:%S%z"), modulefile_checksum=fingerprint(modulefile))
+    record.update(
+        facts,
+        modulefile_text=read_text(modulefile),
+        installed_at=time.strftime("%Y-%m-%dT%H:%M:%S%z"),
+        modulefile_checksum=fingerprint(modulefile),
+    )
     file.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(file, json.dumps(record, indent=2))
     return str(modulefile)

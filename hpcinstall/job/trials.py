@@ -26,11 +26,13 @@ _KERNEL = """
 #include <cstdio>
 __global__ void answer(int *x) { *x = 42; }
 int main() {
-    int *on_gpu, result = 0;
+    int *on_gpu, result = 0, driver = 0;
+    cudaDriverGetVersion(&driver);
     cudaError_t error = cudaMalloc(&on_gpu, sizeof result);
     if (!error) { answer<<<1, 1>>>(on_gpu); error = cudaGetLastError(); }
     if (!error) error = cudaMemcpy(&result, on_gpu, sizeof result, cudaMemcpyDeviceToHost);
-    printf("%d %d %s\\n", (int)error, result, cudaGetErrorString(error));
+    int is_old = driver && driver / 1000 < CUDART_VERSION / 1000;
+    printf("%d %d %d %s\\n", (int)error, result, is_old, cudaGetErrorString(error));
 }
 """
 _OLDER_CUDA = "load an older CUDA (`module avail cuda` lists them), and plan again"
@@ -69,13 +71,14 @@ def launch_kernel(nvcc: str, archs: Sequence[str], can_run: bool, env: Mapping[s
         if not run([nvcc, *host, *codes, "trial.cu", "-o", "trial"], env, _PATIENCE_S, cwd=folder).ok:
             return Judged("kernel", "nvcc could not compile ours", is_made=False)
         outcome = run([f"{folder}/trial"], env)
-    said = re.match(r"(\d+) (\d+) (.*)", outcome.stdout)
+    said = re.match(r"(\d+) (\d+) (\d) (.*)", outcome.stdout)
     if not said:
         return Judged("kernel", f"ours gave no answer (exit status {outcome.status})", is_made=False)
     if said.group(1, 2) == ("0", "42"):
         return Judged("kernel", "one of ours ran on this node's GPU")
-    message = f"the CUDA runtime returned error {said[1]}, {said[3]}"
-    if fault := _KERNEL_FAULTS.get(int(said[1])):
+    message = f"the CUDA runtime returned error {said[1]}, {said[4]}"
+    # Error 35 also stands for a driver library that cannot be loaded.
+    if (fault := _KERNEL_FAULTS.get(int(said[1]))) and (said[1], said[3]) != ("35", "0"):
         return Judged("kernel", "", [Finding(fault[0], "error", f"a trial kernel did not run: {message}", fault[1])])
     return Judged("kernel", message, is_made=False)
 

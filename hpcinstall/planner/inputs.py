@@ -33,6 +33,7 @@ class Options:
     gpu_archs: tuple[str, ...] = ()
     site: Optional[str] = None
     local: bool = False
+    version: Optional[str] = None  # for `rebuild`: a commit's tag gave it, and the commit alone does not
     check: Optional[str] = None
     until: Optional[Literal["configure"]] = None
     ignore: tuple[str, ...] = ()

@@ -90,15 +90,15 @@ library_names:
 
 # A result that has a component holds one of these: a symbol, or the name of a library that it loads or opens.
 traces:
-  cuda: 'libcu(dart|da|blas|fft|rand|solver|sparse|dnn)\w*\.so|libnvrtc|libnccl|\x00(__)?cuda[A-Z]\w+[\x00@]|\.nv_fatbin|c10_cuda'
-  cudnn: 'libcudnn\w*\.so|cudnn(Create|GetVersion|Backend)\w*[\x00@]'
-  nccl: 'libnccl\.so|nccl(CommInit|AllReduce|GetVersion|GetUniqueId|GetErrorString)\w*[\x00@]'
-  rccl: 'librccl\.so|nccl(CommInit|AllReduce|GetVersion|GetUniqueId)\w*[\x00@]'
-  lapack: 'lib\w*(blas|lapack|mkl|blis|flame|sci|armpl|nvpl|essl)[\w-]*\.so|cblas_\w+[\x00@]|LAPACKE_|[\x00_][sdcz](ge|po|sy|he|tr|axpy|dot|nrm|scal|copy|gb|or|un|la)\w{0,4}_(64_)?[\x00@]'
-  mpi: 'libmpi\w*\.so|(MPI_(Init|Comm_|Allreduce|Get_)|mpi_(init|comm_))\w*[\x00@]'
-  hdf5: 'libhdf5\w*\.so|H5[A-Z]?(open|create|check_version)\w*[\x00@]|h5open_f'
-  fftw: 'libfftw3\w*\.so|fftw[fl]?_(plan|execute|malloc)\w*[\x00@]'
-  rocm: 'libamdhip64|lib(roc|hip)\w+\.so|\.hip_fatbin|\x00(__)?hip[A-Z]\w+[\x00@]'
+  cuda: 'libcu(dart|da|blas|fft|rand|solver|sparse|dnn)\w*\.so[.\d]*\x00|libnvrtc|libnccl|\x00(__)?cuda[A-Z]\w+[\x00@]|\.nv_fatbin|c10_cuda'
+  cudnn: 'libcudnn\w*\.so[.\d]*\x00|cudnn(Create|GetVersion|Backend)\w*[\x00@]'
+  nccl: 'libnccl\.so[.\d]*\x00|nccl(CommInit|AllReduce|GetVersion|GetUniqueId|GetErrorString)\w*[\x00@]'
+  rccl: 'librccl\.so[.\d]*\x00|nccl(CommInit|AllReduce|GetVersion|GetUniqueId)\w*[\x00@]'
+  lapack: 'lib\w*(blas|lapack|mkl|blis|flame|sci|armpl|nvpl|essl)[\w-]*\.so[.\d]*\x00|cblas_\w+[\x00@]|LAPACKE_|[\x00_][sdcz]((ge|po|sy|he|tr|gb|pb|gt|pt)[a-z2]{1,4}|axpy|dot[cu]?|nrm2|scal|copy|(org|orm|ung|unm)qr|lamch)_(64_)?[\x00@]'
+  mpi: 'libmpi\w*\.so[.\d]*\x00|(MPI_(Init|Comm_|Allreduce|Get_)|mpi_(init|comm_))\w*[\x00@]'
+  hdf5: 'libhdf5\w*\.so[.\d]*\x00|H5[A-Z]?(open|create|check_version)\w*[\x00@]|h5open_f'
+  fftw: 'libfftw3\w*\.so[.\d]*\x00|fftw[fl]?_(plan|execute|malloc)\w*[\x00@]'
+  rocm: 'libamdhip64|lib(roc|hip)\w+\.so[.\d]*\x00|\.hip_fatbin|\x00(__)?hip[A-Z]\w+[\x00@]'
 
 # CMake sets these, or takes them with -D, and never reads them from the environment.
 cmake_only: >-
@@ -112,5 +112,5 @@ carry:
   always: '(C|CXX|CPP|F|FC|LD|CUDA)FLAGS|NVCC_\w+|CUDAHOSTCXX|CRAY(PE)?_\w+|MPICH_GPU_\w+|HIP_PLATFORM|(OMPI|MPICH|I_MPI)_(CC|CXX|FC|F77|F90)|\w+_LICENSE_FILE|PYTHONPATH|VIRTUAL_ENV|CMAKE_ARGS|PIP_(\w*INDEX\w*|FIND_LINKS|CERT|CONFIG_FILE|TRUSTED_HOST)|SSL_CERT_FILE|(?i:https?|no)_(?i:proxy)'
   if_a_path: '\w+_(DIR|HOME|PREFIX|PATH)|\w+ROOT'
   never: '_.*|(SLURM|SBATCH|XDG|SSH|BASH|LMOD|VSCODE)_\w+|MODULE\w+|LOADEDMODULES|\w+_VISIBLE_DEVICES|(OLD)?PWD|HOST(NAME)?|TMPDIR|DESTDIR|LD_PRELOAD|E?UID|PPID|IFS|SHELLOPTS'
-  secret_name: '(?i).*(TOKEN|SECRET|PASSW|CREDENTIAL|_KEY|APIKEY|AUTH).*'
+  secret_name: '(?i).*(TOKEN|SECRET|PASSW|CREDENTIAL|_KEY|APIKEY|AUTH|PASSPHRASE).*|.*_(PASS|PWD?|PAT)'
   secret_value: '://[^/]*@'

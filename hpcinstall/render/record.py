@@ -32,6 +32,7 @@ class Record:
     plan_dir: str
     modulefile: str
     modulefile_checksum: Optional[str] = None
+    modulefile_text: str = ""  # for when another prefix has had its name, and is uninstalled
     installed_at: Optional[str] = None
     job_id: Optional[str] = None
     node: Optional[str] = None

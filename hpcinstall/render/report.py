@@ -42,4 +42,5 @@ def _blanked(text: str, variables: Sequence[Mapping[str, str]]) -> str:
         text = text.replace(secret, "[secret]")
     # Also one that the job printed, and that this shell does not hold.
     text = re.sub(r"\b(\w{1,80})=(\S+)", lambda m: f"{m[1]}=[secret]" if is_secret(m[1]) else m[0], text)
+    text = re.sub(r"(?<=://)[^\s/:]+:\S+@|\b(gh[pousr]_|github_pat_|glpat-|hf_|AKIA)[\w-]{12,}", "[secret]", text)
     return without_secrets(re.sub(r"(?i)\b(Bearer|Basic) [\w.+/=-]{8,}", r"\1 [secret]", text))

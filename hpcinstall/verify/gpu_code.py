@@ -21,6 +21,7 @@ _CONTAINER = struct.Struct("<I2xHQ")  # magic, header size, body size
 _ENTRY = struct.Struct("<H2xIQ12xI8xQ")  # kind, header size, payload size, SM, flags
 _MAGIC = 0xBA55ED50
 _KINDS = {1: "ptx", 2: "machine"}
+_LARGEST_EMPTY_CUBIN = 8192
 _SUFFIX_FLAGS = {0x100000: "a", 0x200000: "f"}
 # Clang's "Offload Bundler" page: a count, and for each entry an offset, a size and the name of its target.
 _BUNDLE = re.compile(rb"__CLANG_OFFLOAD_BUNDLE__|CCOB([\x01-\x03])\x00([\x00\x01])\x00")
@@ -90,7 +91,11 @@ def _nvidias(stream: BinaryIO, position: int, end: int) -> Iterator[tuple[str, s
         while position + _ENTRY.size <= body_end:
             kind, header_size, payload_size, sm, flags = read(_ENTRY, position)
             arch = f"{sm}{''.join(suffix for flag, suffix in _SUFFIX_FLAGS.items() if flags & flag)}"
-            yield (_KINDS[kind], arch) if kind in _KINDS else ("unread", "")  # such as for link-time optimisation
+            # nvcc's link adds a cubin with no function in it, for whichever GPU the link line names.
+            stream.seek(position + header_size)
+            payload = stream.read(payload_size) if payload_size < _LARGEST_EMPTY_CUBIN else b""
+            if b".text." in payload or not payload.startswith(b"\x7fELF"):
+                yield (_KINDS[kind], arch) if kind in _KINDS else ("unread", "")  # such as for link-time optimisation
             position += max(header_size, _ENTRY.size) + payload_size
         position = body_end
 

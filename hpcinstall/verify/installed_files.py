@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from hpcinstall.files import is_binary_code
@@ -55,8 +56,18 @@ def verify_files(files: Sequence[Path], root: Path, prefix: Path, expected: Expe
     gpu_code = None if lacks_toolkit else check_device_code(code, expected.archs)
     elves = {name: elf for name, file in code.items() if (elf := read_elf(file))}
     return [
-        Judged("files", f"{len(files)}, of which {len(code)} compiled"),
+        Judged("files", f"{len(files)}, of which {len(code)} compiled", list(_damaged(code, elves))),
         *features,
         *filter(None, [gpu_code]),
         check_libraries(elves, root, prefix, expected),
     ]
+
+
+def _damaged(code: Mapping[str, Path], readable: Collection[str]) -> Iterator[Finding]:
+    """Only programs and shared libraries: any other file may be a test's data."""
+    unread = (
+        name for name, file in code.items() if name not in readable and (os.access(file, os.X_OK) or ".so" in file.name)
+    )
+    if names := [name for name in unread if not name.endswith(".a")]:
+        message = "\n".join([f"{len(names)} program(s) or libraries are cut short or damaged", *names[:5]])
+        yield Finding("damaged-file", "error", message, "see whether the disk was full, and build or copy it again")

@@ -31,24 +31,25 @@ def explain_log(log: BinaryIO, site: str | None, env: Mapping[str, str]) -> list
 
 def explain_plan(directory: PlanDirectory, plan: Plan, status: Status, env: Mapping[str, str]) -> list[Finding]:
     """The job's own verdict comes first, for it knows which command failed. The log adds what the job did not say."""
-    causes: list[Cause] = []
-    if directory.log.exists():
-        with directory.log.open("rb") as log:
-            first_line = 1 + sum(
-                1 for _ in iter(lambda: log.readline() if log.tell() < (status.log_start or 0) else b"", b"")
-            )
-            causes = find_causes(log, all_rules(plan.explain_rules), first_line)
     # What a build has got over is no cause.
-    known = [c for c in causes if c.rule and (status.went_wrong or c.finding.severity != "error")]
-    from_log = {finding.id: finding for finding in reversed(_with_modules(known, plan.modules, env))}
-    own = [replace(f, fix=from_log[f.id].fix) if f.id in from_log and "\n" in f.message else f for f in status.findings]
-    is_explained = any(f.severity == "error" and f.id != "job-lost" for f in own)
-    more = [
-        f
-        for f in reversed(from_log.values())
-        if f.id not in {g.id for g in own} and not (is_explained and f.severity == "error")
-    ]
-    return [*own, *more] if is_explained else [*more, *own]
+    causes = [c for c in _causes_of_run(directory, plan, status) if status.went_wrong or c.finding.severity != "error"]
+    in_log = _with_modules([cause for cause in causes if cause.rule], plan.modules, env)
+    fixes = {finding.message: finding.fix for finding in in_log}  # the job could name no module
+    own = [replace(finding, fix=fixes.get(finding.message, finding.fix)) for finding in status.findings]
+    more = [finding for finding in in_log if finding.id not in {said.id for said in own}]
+    if any(finding.severity == "error" and finding.id != "job-lost" for finding in own):
+        return [*own, *(finding for finding in more if finding.severity != "error")]
+    return [*more, *own]
+
+
+def _causes_of_run(directory: PlanDirectory, plan: Plan, status: Status) -> list[Cause]:
+    if not directory.log.exists():
+        return []
+    with directory.log.open("rb") as log:
+        first_line = 1
+        while log.tell() < (status.log_start or 0) and log.readline():
+            first_line += 1
+        return find_causes(log, all_rules(plan.explain_rules), first_line)
 
 
 def _with_modules(causes: Sequence[Cause], loaded: Sequence[str], env: Mapping[str, str]) -> list[Finding]:
@@ -60,11 +61,12 @@ def _with_modules(causes: Sequence[Cause], loaded: Sequence[str], env: Mapping[s
     for cause, swap in zip(causes, swaps):
         fitting = candidates(swap, available) if swap else []
         finding = cause.finding
-        if others := [name for name in fitting if name not in loaded]:
+        others = [name for name in fitting if name not in loaded]
+        # Where it was not found though its module is loaded, another version would not be found either.
+        if others and not (others != fitting and finding.id.endswith(("-not-found", "feature-missing"))):
             old = next((name for name in loaded if package_of(name) == package_of(others[0])), None)
             command = shlex.join(["module", "swap", old, others[0]] if old else ["module", "load", others[0]])
-            if not (fitting != others and finding.id.endswith(("-not-found", "feature-missing"))):
-                finding = replace(finding, fix=f"{finding.fix}; here: {command}")
+            finding = replace(finding, fix=f"{finding.fix}; here: {command}")
         findings.append(finding)
     return findings
 

@@ -13,7 +13,7 @@ import cattrs
 
 from hpcinstall.components.providers import SEARCH_PATHS
 from hpcinstall.components.python import normalised
-from hpcinstall.files import read_text
+from hpcinstall.files import read_text, write_atomically
 from hpcinstall.findings import Finding, refusal
 from hpcinstall.job.build_python import Pip, pip_failure
 from hpcinstall.job.manifest import fingerprint, read_manifest, remove_install
@@ -99,13 +99,22 @@ def find_install(typed: str, prefix: str | None, env: Mapping[str, str]) -> Inst
 
 def uninstall(install: Install, env: Mapping[str, str]) -> list[Finding]:
     record, prefix = install.record, Path(install.record.prefix)
-    if record.python and install.is_pips:
+    is_pips = install.is_pips
+    if record.python and is_pips:
         outcome = Pip(record.python, record.pip).run(env, "uninstall", "--yes", record.name)
         if not outcome.ok:
             raise pip_failure(f"pip could not uninstall {record.name}", outcome)
     changed = remove_install(prefix, record.name, keeps_files=bool(record.python))
     remove_modulefile(asdict(record))
     install.file.unlink()
+    for other in (other.record for other in read_installs(env)[0] if other.record.modulefile == record.modulefile):
+        if not os.path.exists(other.modulefile):
+            Path(other.modulefile).parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(Path(other.modulefile), other.modulefile_text)
+    if record.python and not is_pips:
+        return [
+            Finding("foreign-file", "note", f"{record.name} has been replaced or removed with pip since, and was left")
+        ]
     message = "\n".join([f"{len(changed)} file(s) in {prefix} have been changed since, and were left", *changed[:5]])
     return [Finding("foreign-file", "note", message)] if changed else []
 
@@ -126,6 +135,7 @@ def to_rebuild(
             "python": record.python or earlier.python,
             "build_system": None if record.build_system == "command" or given.command else record.build_system,
             **{name: value for name, value in now.items() if name != "prefix"},
+            "version": source.version if is_git else None,
             "job": job,
             "modules": (),
             "defines": {**earlier.defines, **given.defines},

@@ -37,7 +37,7 @@ def plan_build(typed_source: str, options: Options, shell: Mapping[str, str]) ->
     store = Path(cache_dir(shell), "sources")
     tree = obtain(typed_source, options.patches, store, shell)
     source = read_source(tree.root, options.source_subdir, wish_of(options, shell, typed_source.startswith("pypi:")))
-    source = replace(source, version=source.version or tree.version)
+    source = replace(source, version=source.version or options.version or tree.version)
     survey = take_survey(options, shell, source)
     qos = options.job.qos or site.job.qos or shell.get("SBATCH_QOS")
     partitions = None if options.local else read_partitions(shell, bool(options.job.partition), qos)

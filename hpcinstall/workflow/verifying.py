@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from hpcinstall.findings import refusal
-from hpcinstall.job.manifest import read_manifest
+from hpcinstall.findings import Finding, refusal
+from hpcinstall.job.manifest import fingerprint, read_manifest
 from hpcinstall.planner.expectations import expected_libraries
 from hpcinstall.planner.inputs import Options
 from hpcinstall.planner.table import variable_table
@@ -53,14 +54,12 @@ def _verify_plan(directory: PlanDirectory, options: Options) -> list[Judged]:
     plan, result = directory.read(), read_records(directory).result
     prefix = Path(plan.prefix)
     listed = read_manifest(prefix, plan.name)
-    if not listed:
+    if not (listed and result and result.state == "installed"):
         message = f"this plan has installed nothing in {prefix}, or it has been removed"
         raise refusal("not-installed", message, f"see how it went: hpcinstall status {directory.path}")
     traces = [trace for trace in plan.expected_traces if trace.component not in options.without]
     expected = ExpectedResult(
-        archs=options.gpu_archs
-        or (result.gpu_archs if result else plan.gpu_archs)
-        or (None if plan.is_gpu_build else ()),
+        archs=options.gpu_archs or result.gpu_archs or (None if plan.is_gpu_build else ()),
         libraries=plan.expected_libraries,
         required={trace.component: trace.pattern for trace in traces if trace.is_required},
         looked_for={trace.component: trace.pattern for trace in traces if not trace.is_required},
@@ -69,13 +68,22 @@ def _verify_plan(directory: PlanDirectory, options: Options) -> list[Judged]:
     )
     files = [prefix / name for name in listed if os.path.lexists(prefix / name)]
     first, *others = verify_files(files, prefix, prefix, expected)
-    if gone := [name for name in listed if not os.path.lexists(prefix / name)]:
-        message = "\n".join([f"{len(gone)} of its {len(listed)} files are gone", *gone[:5]])
-        first = replace(
-            first,
-            findings=[*first.findings, *refusal("not-installed", message, f"hpcinstall rebuild {plan.name}").findings],
-        )
-    return [first, *others]
+    return [replace(first, findings=[*first.findings, *_changes(prefix, listed, plan.name)]), *others]
+
+
+def _changes(prefix: Path, listed: Mapping[str, list[str]], name: str) -> Iterator[Finding]:
+    """A setting or a text may well have been edited."""
+    gone = [file for file in listed if not os.path.lexists(prefix / file)]
+    code = (
+        file for file in listed.keys() - gone if os.access(prefix / file, os.X_OK) or re.search(r"\.(so|a)\b", file)
+    )
+    changed = sorted(file for file in code if fingerprint(prefix / file) not in listed[file])
+    for finding_id, files, what in (("not-installed", gone, "are gone"), ("damaged-file", changed, "have changed")):
+        if files:
+            message = "\n".join([f"{len(files)} of its {len(listed)} files {what}", *files[:5]])
+            yield Finding(
+                finding_id, "error", message, f"hpcinstall rebuild {name}{' --ignore foreign-file' * bool(changed)}"
+            )
 
 
 def _verify_wheel(wheel: Path, expected: ExpectedResult) -> list[Judged]:

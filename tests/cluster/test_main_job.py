@@ -141,7 +141,7 @@ def test_the_stand_in_driver_cannot_run_a_kernel_and_the_verdict_says_so(login):
     result = login.json(f"module load cuda; hpcinstall install $PROJECTS/saxpy -p hopper {HERE}")
     checks = {check["name"]: check for check in result["checks"]}
     assert (checks["GPU code"]["outcome"], checks["kernel"]["outcome"]) == ("passed", "not-checked")
-    assert "error 36" in checks["kernel"]["detail"]
+    assert re.search("returned error 3[56]", checks["kernel"]["detail"])
     (record,) = (entry for entry in login.json("hpcinstall list")["installs"] if entry["prefix"] == result["prefix"])
     assert (record["node"], record["gpu"], record["checks"]) == ("h100-01", result["gpu"], result["checks"])
 

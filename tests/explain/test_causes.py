@@ -5,7 +5,7 @@ import pytest
 
 from hpcinstall.explain import scan
 from hpcinstall.explain.causes import find_causes
-from hpcinstall.explain.table import all_rules, rule_table
+from hpcinstall.explain.table import all_rules, rule_table, written_rules
 from hpcinstall.finding_ids import FINDING_IDS
 from hpcinstall.findings import FindingError
 from hpcinstall.site.load import load_site
@@ -32,7 +32,7 @@ def test_every_example_gives_its_rules_id_first(disguise):
 
 
 def test_every_rule_has_an_example_and_a_known_id():
-    assert all(rule.examples for rule in (*rule_table().rules, *rule_table().last_rules))
+    assert all(rule.examples for rule in written_rules(rule_table().rules + rule_table().last_rules))
     assert {rule.id for rule in RULES} <= FINDING_IDS.keys()
 
 
@@ -85,6 +85,13 @@ def test_the_root_cause_comes_first_with_its_line():
 def test_with_no_rule_the_first_real_error_is_shown(text, lines):
     headline, *shown = explain(text)[0].message.splitlines()
     assert ("does not know" in headline, shown) == (True, lines)
+
+
+def test_what_a_build_has_got_over_is_no_error():
+    probes = "ld: cannot find -lnccl\na.c:1:1: error: a trial\nSuccessfully installed p-1\n"
+    assert [(finding.id, finding.severity) for finding in explain(probes)] == [("nccl-not-found", "warning")]
+    assert explain(probes + "make: *** [all] Error 2")[0].severity == "error"
+    assert explain("CMake Warning at a.cmake:1 (message):\n  Could not find NCCL libraries")[0].severity == "warning"
 
 
 def test_the_compilers_error_inside_cmakes():

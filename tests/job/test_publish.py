@@ -38,6 +38,11 @@ def test_a_new_version_replaces_its_own_files_and_no_others(install, prefix):
     assert (os.access(prefix / "bin/tool", os.X_OK), (prefix / "lib").exists()) == (True, False)
 
 
+def test_a_file_of_ours_becomes_a_folder(install, prefix):
+    install({"share": "1"})
+    assert (install({"share/a": "2"}), contents(prefix)["share/a"]) == ([], "2")
+
+
 def test_someone_elses_file_is_replaced_only_when_asked(install, prefix):
     assert (install({"a": "1", "bin/theirs": "ours"}), contents(prefix)) == (["foreign-file"], {"bin/theirs": "t"})
     install({"bin/theirs": "ours"}, may_replace=True)

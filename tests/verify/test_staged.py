@@ -83,6 +83,7 @@ def test_a_gpu_build_with_no_trace_of_cuda(staged, tmp_path):
         ("nccl", 'const char *to_open = "libnccl.so.2";', True),
         ("nccl", 'int nccl_built(void) { return 0; } const char *said = "ncclAllReduce needs NCCL";', False),
         ("lapack", "void dgesv_(void); void f(void) { dgesv_(); }", True),
+        ("lapack", 'const char *said = "built without libopenblas.so support";', False),
         ("lapack", "int describe_(void) { return 0; }", False),
         ("mpi", "int MPI_Init(void); int f(void) { return MPI_Init(); }", True),
         ("cudnn", "int cudnnCreate(void); int f(void) { return cudnnCreate(); }", True),
@@ -130,7 +131,7 @@ def test_the_reader_agrees_with_cuobjdump(staged, toolkit, flags):
 
 
 def test_amds_bundles(staged, tmp_path):
-    write_files(tmp_path, {"k.hip": "__attribute__((device)) int twice(int x) { return 2 * x; }"})
+    write_files(tmp_path, {"k.hip": "__attribute__((device)) int counter = 1;"})
     archs = ["--offload-arch=gfx906", "--offload-arch=gfx90a:xnack-"]
     subprocess.run(
         ["clang", "-nogpulib", "-nogpuinc", *archs, "-c", tmp_path / "k.hip", "-o", staged / "k.o"], check=True
@@ -171,3 +172,17 @@ def test_an_older_libstdcxx_that_comes_first(staged, tmp_path):
         ["g++", "-shared", "-fPIC", tmp_path / "a.cc", f"-Wl,-rpath,{old.parent}", "-o", staged / "a.so"], check=True
     )
     assert verdict(staged) == [("libstdcxx-too-old", "error")]
+
+
+def test_the_empty_code_of_nvccs_link_does_not_count(stack, staged, tmp_path):
+    program, kernel = stack / "cuda/12.4/bin/nvcc", PROJECTS / "fixed-makefile/main.cu"
+    subprocess.run([program, "-gencode=arch=compute_80,code=sm_80", "-c", kernel, "-o", tmp_path / "k.o"], check=True)
+    subprocess.run([program, "-arch=sm_90", tmp_path / "k.o", "-o", staged / "k"], check=True)
+    assert gpu_code(staged / "k") == {"sm_80.cubin", "sm_90.cubin"}
+    assert (verdict(staged, ["80"]), verdict(staged, ["90"])) == ([], [("wrong-gpu-arch", "error")])
+
+
+def test_a_library_that_is_cut_short(staged):
+    file = library(staged / "liba.so")
+    file.write_bytes(file.read_bytes()[:5000])
+    assert verdict(staged) == [("damaged-file", "error")]

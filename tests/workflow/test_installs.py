@@ -102,6 +102,16 @@ def test_verify_of_a_plan_sees_what_has_happened_since(plain_shell, tmp_path):
     ]
 
 
+def test_the_modulefile_of_another_prefix_comes_back(plain_shell, tmp_path):
+    line = f"{INSTALL} $PROJECTS/own-rpath --command 'touch $PREFIX/a' --prefix"
+    modulefile = plain_shell.json(f"{line} first >&2; {line} second")["modulefile"]
+    assert "first" in plain_shell.run("hpcinstall uninstall own-rpath", status=1).stderr
+    assert (
+        f"{tmp_path}/first"
+        in plain_shell.run(f"hpcinstall uninstall own-rpath --prefix second; cat {modulefile}").stdout
+    )
+
+
 def test_clean_spares_a_running_job(plain_shell, tmp_path):
     for name in ("own-rpath", "waits"):
         shutil.make_archive(str(tmp_path / name), "gztar", PROJECTS, name)
@@ -146,3 +156,13 @@ def test_a_package_is_imported_and_what_it_maps_is_compared(module_shell, tmp_pa
     assert ids(module_shell.json(line, status=1)["findings"])[0] == "import-failed"
     module_shell.run("python -c 'import collectives'; hpcinstall uninstall collectives")
     assert not [*site_packages.glob("collectives*"), *site_packages.glob(".hpcinstall")]
+
+
+def test_a_git_source_is_rebuilt_at_its_commit_under_its_version(plain_shell, tmp_path):
+    write_files(tmp_path / "p", {"said": "first"})
+    commit = "git -C p add . && git -C p -c user.name=t -c user.email=t@example.org commit -qm next"
+    plain_shell.run(f"git -C p init -q && {commit} && git -C p tag v1.2")
+    plain_shell.run(f"{INSTALL} p@v1.2 --prefix out --command 'cp said $PREFIX'")
+    plain_shell.run(f"echo second >p/said; {commit}; git -C p tag -f v1.2; rm out/said")
+    assert plain_shell.json("cd /; hpcinstall rebuild p/1.2")["modulefile"].endswith("/p/1.2")
+    assert (tmp_path / "out/said").read_text() == "first"

@@ -1,0 +1,35 @@
+# Last, since a build often gets over these
+- id: dependency-not-found
+  says: the Python package {name} was not found
+  fix: install it first; if it is installed, pip's build isolation hides it, and --no-build-isolation does not
+  is_incidental: true
+  when: ["No module named '{name}'", "No matching distribution found for {name}"]
+  examples: ["ModuleNotFoundError: No module named 'torch'"]
+
+# Quiet ones: the build goes on, and its result is not what was meant
+- id: no-gpu-detected
+  severity: warning
+  says: no GPU was detected, so the build is for a stock list of them
+  fix: build in a job that asks for a GPU, or name the architecture (--gpu-arch, CUDAARCHS, TORCH_CUDA_ARCH_LIST)
+  when: [Automatic GPU detection failed, "Cannot find valid GPU for '-arch=native'", No CUDA runtime is found]
+  examples: ["-- Automatic GPU detection failed. Building for common architectures."]
+- id: feature-missing
+  severity: warning
+  says: the build goes without {feature}
+  fix: if you want it, load its module and turn on the project's switch; `hpcinstall install` does both
+  module: "{feature}"
+  one_of: {feature: [nccl, cudnn, cuda, mpi]}
+  when:
+    - "USE_{feature} : OFF"
+    - "USE_{feature} : 0"
+    - "WITH_{feature} : OFF"
+    - "{feature} support : no"
+    - "-- {feature}: NO"
+    - "[ ] {feature}"
+    - "-- Could NOT find {feature}"
+    - CMake Warning ... Could not find {feature}
+    - Not compiling with {feature}
+    - Disabling {feature} support
+    - Turning USE_{feature} off
+    - WILL NOT USE {feature}
+  examples: ["--   USE_NCCL              : OFF", "Available Tensor Operations:\n    [ ] NCCL\n    [X] MPI"]

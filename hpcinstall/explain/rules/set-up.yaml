@@ -1,0 +1,66 @@
+# The user's set-up
+- id: conda-shadowing
+  says: the conda environment's own linker was used, and does not find the system's libraries
+  fix: rename the environment's compiler_compat/ld, or build in a venv
+  when: ["compiler_compat/ld: ... not found", "compiler_compat/ld: cannot find /*", "compiler_compat/ld: ... unable to initialize decompress"]
+  examples: ["/c/compiler_compat/ld: warning: libopen-rte.so.40, needed by /sw/libmpi.so, not found (try using -rpath)"]
+- id: not-writable
+  says: it may not write where it installs
+  fix: install into a prefix or a Python environment of your own
+  when:
+    - Maybe need administrative privileges
+    - "cannot create ... Permission denied"
+    - "Could not install packages due to an *Error: [Errno 13]"
+    - "file INSTALL cannot ... Permission denied"
+    - Read-only file system
+  examples: ["mkdir: cannot create directory '/usr/local/lib/a': Permission denied"]
+- id: bad-python
+  says: this Python is the system's, or of a version that the package refuses
+  fix: make a venv with a fitting Python, and activate it
+  module: python
+  when: ["error: externally-managed-environment", requires a different Python]
+  examples: ["error: externally-managed-environment"]
+- id: requirement-conflict
+  says: pip finds no versions that fit each other
+  fix: loosen one of the versions that it lists, or use a new environment
+  when: [ResolutionImpossible]
+  examples: ["ERROR: ResolutionImpossible: for help visit the manual"]
+- id: unsupported-source
+  says: that folder holds no build file
+  fix: give the folder that has one
+  when: [does not appear to contain CMakeLists.txt, No targets specified and no makefile found, Neither 'setup.py' nor 'pyproject.toml' found]
+  is_incidental: true
+  examples: ["CMake Error: The source directory \"/p\" does not appear to contain CMakeLists.txt."]
+- id: module-command-missing
+  says: the script has no `module` command
+  fix: begin the script with `#!/bin/bash -l`, or source the module system's init file first
+  when: ["module: command not found", "ml: command not found", "module: not found", "ml: not found"]
+  examples: ["slurm_script: line 4: module: command not found", "job.sh: 3: ml: not found"]
+- id: module-missing
+  says: a module did not load
+  fix: see what there is, and what must be loaded first, with `module spider NAME` or `module avail NAME`
+  when:
+    - The following module(s) are unknown
+    - Unable to locate a modulefile for
+    - These module(s) ... exist but cannot be loaded as requested
+    - cannot be loaded due to a conflict
+    - cannot be loaded due to missing prereq
+  examples:
+    - "Lmod has detected the following error: The following module(s)\nare unknown: \"cuda/9\""
+    - "ERROR: Unable to locate a modulefile for 'cuda/9'"
+- id: unsupported-platform
+  says: the project cannot be built on this system, which is not Linux
+  fix: build it on the cluster, or in WSL
+  when: [Microsoft Visual C++ * is required, Microsoft Visual C++ * or greater is required]
+  is_incidental: true
+  examples: ["error: Microsoft Visual C++ 14.0 or greater is required."]
+- id: bad-root-variable
+  says: a variable that should name the CUDA toolkit names some other place
+  fix: unset CUDA_HOME, CUDA_PATH and CUDACXX, and load the CUDA module again
+  module: cuda
+  when:
+    - Could not find nvcc executable in path specified by
+    - Could not find compiler set in environment variable CUDACXX
+    - Could not find the compiler specified in the environment variable CUDACXX
+    - "No such file or directory: '*/bin/nvcc'"
+  examples: ["FileNotFoundError: [Errno 2] No such file or directory: '/cm/modulefiles/cuda90/bin/nvcc'"]
