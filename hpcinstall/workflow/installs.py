@@ -152,7 +152,8 @@ def _with_its_modules(
     record: Record, given: Sequence[str], shell: Mapping[str, str], notes: list[Finding]
 ) -> Mapping[str, str]:
     names = [module.name for module in record.modules if module.is_requested]
-    system = read_module_state(shell).system
+    state = read_module_state(shell)
+    system = state.system
     if not (system and system.command):
         if names or given:
             raise refusal(
@@ -161,7 +162,9 @@ def _with_its_modules(
                 "run hpcinstall from a login shell: bash -l",
             )
         return shell
-    env = try_command(system, ["purge"], shell)[0] or dict(shell)
+    # Not a purge, which would also take away what the site loads for everyone.
+    loaded = [module.name for module in reversed(state.modules) if module.requested]
+    env = (try_command(system, ["unload", *loaded], shell)[0] if loaded else None) or dict(shell)
     env["MODULEPATH"] = ":".join(dict.fromkeys([*env.get("MODULEPATH", "").split(":"), *record.module_dirs]))
     instead = {package_of(name): name for name in given}
     for name in [*(instead.pop(package_of(name), name) for name in names), *instead.values()]:
