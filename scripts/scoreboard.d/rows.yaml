@@ -2,6 +2,7 @@
 # python:   what the environment holds beforehand; with no such key, none is active
 # plain:    what the project's own instructions say, run in a job in a copy of the source; it installs into $PREFIX.
 #           The nodes are offline, so `tools` are installed for it first.
+# exports:  set in the shell for both
 # options:  for hpcinstall, besides `-p hopper`
 # from:     a library that the result must use -> the module that it must come from; with a ?, it may be absent
 # gpu:      whether it must hold code for the node's sm_90
@@ -55,6 +56,7 @@ mpi4py:
   source: pypi:mpi4py==4.0.3
   modules: openmpi
   python: []
+  exports: CFLAGS='-O0 -g0'
   tools: [setuptools, wheel, build, cython]
   plain: *pip
   from: {mpi: openmpi}

@@ -132,6 +132,7 @@ class Trial:
         setup = [f"cd {self.folder}", f'hpcinstall() {{ {self.cache}/scoreboard/venv/bin/hpcinstall "$@"; }}']
         setup += [f"module use {self.cache}/scoreboard/stack/modulefiles", f"module load {modules}"] * bool(modules)
         setup += [f"export VIRTUAL_ENV={self.venv} PATH={self.venv}/bin:$PATH"] if "python" in self.row else []
+        setup += [f"export {self.row['exports']}"] if "exports" in self.row else []
         command = [SCRIPTS / "testcluster", "as-user", self.cluster, "bash", "-lc", "\n".join([*setup, line])]
         return subprocess.run(command, stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, text=True)
 

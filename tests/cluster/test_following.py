@@ -21,7 +21,7 @@ def terminal(login, line):
 
 def test_plain_lines_when_not_on_a_terminal(login):
     output = login.run("hpcinstall install $PROJECTS/saxpy -m cuda/12.4 -p hopper --prefix out").stdout
-    order = r"job \d+ is pending.*job \d+ on h100-01.*configure\n.*build 5/5\n.*verify\n.*installed in .*sm_90\)\n$"
+    order = r"job \d+ is pending.*job \d+ on h100-01.*configure\n.*build 5/5\n.*verify\n.*installed in .*sm_90\)\nuse "
     assert re.search(order, output, re.DOTALL), output
     assert not re.search("[\x1b\r]", output)
 
