@@ -24,14 +24,14 @@ class Output:
 
     def say(self, text: str) -> None:
         """Text for a person. With --json it goes to standard error."""
-        click.echo(os.fsencode(text).decode(errors="replace"), err=self.as_json)
+        click.echo(_printable(text), err=self.as_json)
 
     def findings(self, findings: Iterable[Finding], to_stdout: bool = False) -> None:
         for finding in findings:
             label, rest = str(finding).split(":", 1)
             if not os.environ.get("NO_COLOR"):
                 label = click.style(label, fg=_COLOURS[finding.severity], bold=True)
-            click.echo(os.fsencode(f"{label}:{rest}").decode(errors="replace"), err=not to_stdout)
+            click.echo(_printable(f"{label}:{rest}"), err=not to_stdout)
 
     def json(self, document: Mapping[str, Any]) -> None:
         if self.as_json:
@@ -58,6 +58,11 @@ def reporting(as_json: bool, **on_error: Any) -> Iterator[Output]:
         stop(*error.findings)
     except OSError as error:
         stop(finding_for_os_error(error))
+
+
+def _printable(text: str) -> str:
+    """A path may hold bytes that are no UTF-8."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _unsupported_platform(platform: str) -> Finding | None:

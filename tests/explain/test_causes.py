@@ -16,6 +16,7 @@ EXAMPLES = [(rule.id, text) for rule in RULES for text in rule.examples]
 DISGUISES = {
     "as it is": lambda text: text,
     "joined": lambda text: "so it printed this: " + " ".join(text.split("\n")) + " and stopped",
+    "from a web page": lambda text: text.replace(" ", "\xa0"),
     "dressed": lambda text: "".join(f"[2026-01-01 10:00:00] 3:   \x1b[1;31m{s}\x1b[0m\r\n" for s in text.split("\n")),
 }
 
@@ -123,7 +124,7 @@ def test_a_match_is_found_wherever_the_pieces_are_cut(monkeypatch):
 
 
 def test_memory_does_not_grow_with_the_log_or_its_lines():
-    log = io.BytesIO(b"one_long_word_" * 2_000_000 + b" No space left on device")
+    log = io.BytesIO(b"onelongword" * 2_000_000 + b" No space left on device")
     tracemalloc.start()
     causes = find_causes(log, RULES[:1])
     peak = tracemalloc.get_traced_memory()[1]
