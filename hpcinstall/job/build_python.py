@@ -13,6 +13,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from hpcinstall.components.python import normalised
 from hpcinstall.files import read_text
 from hpcinstall.findings import FindingError, refusal
 from hpcinstall.network import UNREACHABLE, without_secrets
@@ -116,7 +117,7 @@ def pip_failure(message: str, outcome: Outcome, fix_if_offline: str | None = Non
 
 
 def requirement_name(text: str) -> str:
-    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", text.strip())[0]).lower()
+    return normalised(re.split(r"[^\w.-]", text.strip())[0])
 
 
 def wheel_name(wheel: Path) -> str:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from hpcinstall.fetch.snapshots import checksum
 from hpcinstall.files import read_text, write_atomically
 
 FOLDER = ".hpcinstall"  # in the prefix, with a file for each install there
@@ -17,11 +17,8 @@ FOLDER = ".hpcinstall"  # in the prefix, with a file for each install there
 def fingerprint(file: Path) -> str | None:
     if file.is_symlink():
         return f"link:{os.readlink(file)}"
-    digest = hashlib.sha256()
-    with suppress(OSError), file.open("rb") as stream:
-        while chunk := stream.read(1024 * 1024):
-            digest.update(chunk)
-        return f"sha256:{digest.hexdigest()}"
+    with suppress(OSError):
+        return f"sha256:{checksum(file)}"
     return None
 
 

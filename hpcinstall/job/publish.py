@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from hpcinstall.findings import Finding, refusal
-from hpcinstall.job.manifest import all_manifests, fingerprint, read_manifest, remove_files, write_manifest
+from hpcinstall.job.manifest import all_manifests, fingerprint, remove_files, write_manifest
 from hpcinstall.verify.staging import staged_files, staged_prefix
 
 _DRAFT = ".hpcinstall-new."
@@ -23,12 +23,13 @@ def publish(
     """
     root = staged_prefix(staging, prefix)
     files = {str(file.relative_to(root)): fingerprint(file) for file in staged_files(root)}
-    foreign = [file for file in _foreign(files, root, prefix) if prefix / file not in own]
+    manifests = all_manifests(prefix)
+    foreign = [file for file in _foreign(files, root, prefix, manifests.values()) if prefix / file not in own]
     if foreign and not may_replace:
         return [_foreign_files(prefix, foreign)]
-    earlier = read_manifest(prefix, name)
+    earlier = manifests.get(name, {})
     # A file that someone else has put there, and that is just like ours, stays theirs.
-    listed = {file for manifest in all_manifests(prefix).values() for file in manifest}
+    listed = {file for manifest in manifests.values() for file in manifest}
     theirs = (file for file in files.keys() - listed - {*foreign} if os.path.lexists(prefix / file))
     for file in [file for file in theirs if prefix / file not in own]:
         del files[file]
@@ -55,9 +56,11 @@ def publish(
     return [_foreign_files(prefix, foreign)] if foreign else []
 
 
-def _foreign(files: Mapping[str, str | None], root: Path, prefix: Path) -> list[str]:
+def _foreign(
+    files: Mapping[str, str | None], root: Path, prefix: Path, manifests: Collection[Mapping[str, list[str]]]
+) -> list[str]:
     """Those that would replace a file which is not as hpcinstall put it there."""
-    manifests, foreign = all_manifests(prefix).values(), []
+    foreign = []
     for file, mark in files.items():
         place = prefix / file
         if place.is_dir() and not (place.is_symlink() and (root / file).is_symlink()):

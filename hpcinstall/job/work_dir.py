@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from hpcinstall.files import is_binary_code, is_output_folder, is_within, read_text, write_atomically
 from hpcinstall.job.nested import installed_by_nested_builds
+from hpcinstall.source.model import WHOLE_PATH
 
 _CODE = re.compile(r"\.(c|cc|cpp|cxx|cu|hip|f|f90|md|rst)$", re.IGNORECASE)
 _LEFT_BY_A_BUILD = re.compile(r"(^|/)(config\.(status|cache)|CMakeCache\.txt)$|\.(o|lo|la)$|^build/(lib|temp|bdist)\b")
@@ -104,7 +105,7 @@ def replace_text(copy: Path, name: str, old: str, new: str) -> None:
     if not (file.is_file() and is_within(file.parent, copy)):
         return
     content, status = file.read_bytes(), file.stat()
-    whole = rb"(?:(?<=-[IL])|(?<![\w/.)}]))" + re.escape(os.fsencode(old)) + rb"(?![\w.+-])"
+    whole = WHOLE_PATH.encode() % re.escape(os.fsencode(old))
     if (changed := re.sub(whole, lambda _: os.fsencode(new), content)) != content:
         print(f"in the copy of {name}, {old} is {f'now {new}' if new else 'left out'}", file=sys.stderr)
         write_atomically(file, changed, status.st_mode)  # a link is replaced, not followed

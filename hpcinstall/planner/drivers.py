@@ -62,7 +62,7 @@ def cmake_build(build: Build, source: Source, environment: BuildEnvironment, too
     is_for_cmake = source.build_system in ("cmake", "pip", "command")
     generator = "Ninja" if tools.ninja and not (source.needs_make and tools.make) else "Unix Makefiles"
     packages = (need for need in source.prerequisites if need.is_package and build.choice.reaches(need.guards))
-    given = [name for name in options.decided if name not in options.environment or name in options.defined]
+    given = options.decided_for_cmake
     return CMakeBuild(
         program=tools.cmake or "cmake",
         version=tools.cmake_version,

@@ -47,9 +47,7 @@ class _Chooser:
         self._options = options
         # An export counts only for a switch that is read from the environment, and -e for no CMake option.
         exported = {**survey.env, **options.decided}
-        not_exported = {
-            n: v for n, v in options.decided.items() if n not in options.environment or n in options.defined
-        }
+        not_exported = options.decided_for_cmake
         self._given = {name: cmake_truth(value) for name, value in not_exported.items()}
         self._said = {
             switch: said[switch.variable]

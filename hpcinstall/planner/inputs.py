@@ -50,6 +50,11 @@ class Options:
         return {**self.environment, **self.defined}
 
     @property
+    def decided_for_cmake(self) -> dict[str, str]:
+        """Without what only -e gives, since CMake takes no option from the environment."""
+        return {n: value for n, value in self.decided.items() if n not in self.environment or n in self.defined}
+
+    @property
     def decided(self) -> dict[str, str]:
         """Those, and what --command itself gives a value. The plan leaves all of them alone."""
         written = re.findall(

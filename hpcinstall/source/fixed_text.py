@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from hpcinstall.source.model import FixedText, Source, Use
+from hpcinstall.source.model import WHOLE_PATH, FixedText, Source, Use
 from hpcinstall.source.readings import Script
 from hpcinstall.source.vocabulary import vocabulary
 
-# Not in the middle of a longer path, but it may follow -I, -L or a shell's :-
-_PATH = r"(?:(?<=-[IL])|(?<![\w/.)}]))(?:PATTERN)(?![\w.+-])"
 _GENCODE = r"""-gencode[= ]\s*arch=compute_(\d+),code=[\w\\",\[\]]+"""
 _GPU_FLAG = rf"(?<!\S)(?:{_GENCODE}|-arch[= ](?:sm|compute)_(\d+)(?: -code[= ]\w+)?)(?!\S)"
 # In CMake a path counts only where it is used outright. A search looks in the planned places first, and is audited.
@@ -32,7 +30,7 @@ def _paths(script: Script) -> Iterator[FixedText]:
     if is_cmake and (vocabulary().is_side(script.file) or re.search(r"\bFind\w+\.cmake$", script.file)):
         return
     for rule in vocabulary().fixed_paths:
-        for match, location, _ in script.find(_PATH.replace("PATTERN", rule.pattern)):
+        for match, location, _ in script.find(WHOLE_PATH % rule.pattern):
             if not is_cmake or _CMAKE_USE.match(script.text, _start_of_command(script.text, match.start())):
                 yield FixedText(rule.component, match[0], rule.value, location)
 

@@ -11,6 +11,8 @@ BuildSystem = Literal["cmake", "pip", "make", "autotools", "meson", "command"]
 # How a value reaches the build: by -D, an export, make's arguments, or an option of ./configure, Meson or setup.py.
 Channel = Literal["cmake", "environment", "make", "configure", "meson", "setup"]
 _CHOICES = ("nccl", "cuda", "rocm", "hip")  # values of a switch that takes one of several names
+# Not in the middle of a longer path, but it may follow -I, -L or a shell's :-
+WHOLE_PATH = r"(?:(?<=-[IL])|(?<![\w/.)}]))(?:%s)(?![\w.+-])"
 GPU_BUILD = "<a GPU build>"  # stands for a variable in a Guard
 
 

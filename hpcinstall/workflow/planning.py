@@ -60,7 +60,7 @@ def plan_build(typed_source: str, options: Options, shell: Mapping[str, str]) ->
     if source.downloads and not has_error(plan.findings):
         downloads, unfetched = fetch_downloads(wanted_downloads(facts, options), store, survey.env)
         facts = replace(facts, downloads=downloads)
-        plan = make_plan(facts, options)
+        plan = make_plan(facts, options) if downloads else plan
 
     def recheck(options: Options, env: Mapping[str, str]) -> tuple[Survey, Sequence[Finding]]:
         survey = take_survey(options, env, source)
