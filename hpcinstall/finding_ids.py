@@ -43,7 +43,7 @@ GROUPS: dict[str, dict[str, Meaning]] = {
         ),
         "ignored-variable": Meaning(
             "A CMake variable such as `CUDNN_LIBRARY`, or one of the project's options, is exported in the shell, "
-            "where CMake does not read it.",
+            "where CMake does not read it. As a note: an `SBATCH_*` variable, which only plain `sbatch` obeys.",
             "Unset it, or give it with `-D`.",
         ),
         "conda-shadowing": Meaning(
@@ -204,8 +204,20 @@ GROUPS: dict[str, dict[str, Meaning]] = {
         "partition-ambiguous": Meaning("Several partitions would do.", "Choose with `-p`.", can_ignore=False),
         "partition-down": Meaning("The partition is down or draining, so the job would wait.", "Choose another."),
         "mixed-gpus": Meaning(
-            "The partition has several kinds of GPU, and the build is for the one that it gets.",
-            "Name them all with `--gpu-arch`, or choose one with `--gres` or `-C`.",
+            "The partition has several kinds of GPU, and the build may not cover them all: one is not known, or the "
+            "project takes only one.",
+            "Run `hpcinstall probe`, name them with `--gpu-arch`, or keep to one with `--gres` or `-C`.",
+        ),
+        "unknown-gpu": Meaning(
+            "A build partition cannot be used, since the target's GPU is not known yet.",
+            "Run `hpcinstall probe`, or give `--gpu-arch`.",
+            can_ignore=False,
+        ),
+        "probe-failed": Meaning("A probe gave no answer, or has not run yet.", "Read its message, and probe again."),
+        "never-starts": Meaning(
+            "The job is pending for a reason that waiting will not clear. It is a warning if someone may release it.",
+            "Cancel it, and mend what Slurm names.",
+            can_ignore=False,
         ),
         "over-limit": Meaning(
             "The partition or a QOS does not allow the time, CPUs, memory, GPUs or features that the job asks for.",
@@ -235,12 +247,15 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             can_ignore=False,
         ),
         "time-limit": Meaning(
-            "Slurm ended the job at its time limit.", "Plan again with a longer `-t`.", can_ignore=False
+            "The job reached its time limit.", "Submit it again with the `-t` that is printed.", can_ignore=False
         ),
         "out-of-memory": Meaning(
-            "Slurm ended the job for its memory.", "Give more `--mem`, or fewer CPUs with `-c`.", can_ignore=False
+            "The job or one of its compilers was killed for its memory.",
+            "Submit it again with the `--mem` and `-c` that are printed.",
+            can_ignore=False,
         ),
         "node-failure": Meaning("The node failed.", "Submit the plan again.", can_ignore=False),
+        "preempted": Meaning("The job had to make way for another.", "Submit the plan again.", can_ignore=False),
         "job-lost": Meaning("The job ended without writing a result.", "Read `build.log`.", can_ignore=False),
     },
     "The result": {
@@ -284,7 +299,9 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "An RPATH points into a build directory.", "Install it, or build it with hpcinstall."
         ),
         "illegal-instruction": Meaning(
-            "The program was built for a newer CPU.", "Build it on the oldest kind of node."
+            "The program is built for a newer CPU than a target has, or for another family. As a note or warning: "
+            "`-march=native` was replaced, to prevent that.",
+            "Give the project's own variable for the CPU with `-D`, or keep to one kind of node.",
         ),
         "import-failed": Meaning(
             "The Python package does not import. It is a warning if only a part of it fails, or it lacks a package "

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +44,15 @@ def run(
     except OSError as error:
         return Outcome(_COULD_NOT_RUN, "", f"{command[0]}: {error.strerror}")
     return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def run_attached(command: Sequence[str], env: Mapping[str, str]) -> int:
+    """Run with this terminal, and leave Ctrl-C to it. Returns its exit status, as a shell gives it."""
+    with subprocess.Popen(command, env=env) as child:
+        while child.returncode is None:
+            with suppress(KeyboardInterrupt):
+                child.wait()
+    return child.returncode if child.returncode >= 0 else 128 - child.returncode
 
 
 def start_detached(command: Sequence[str], env: Mapping[str, str], log: Path) -> int:

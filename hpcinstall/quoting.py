@@ -11,6 +11,19 @@ def for_bash(text: object) -> str:
     return shlex.quote(str(text))
 
 
+VARIABLE = re.compile(r"\$(?:\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))", re.ASCII)
+
+
+def variables_in(text: str) -> list[str]:
+    return [braced or bare for braced, bare in VARIABLE.findall(text)]
+
+
+def for_bash_with_variables(text: str) -> str:
+    """$NAME and ${NAME} are expanded where the script runs, and nothing else is."""
+    texts, names = VARIABLE.split(text)[::3], variables_in(text)
+    return "".join(f'{text and for_bash(text)}"${{{name}-}}"' for text, name in zip(texts, names)) + for_bash(texts[-1])
+
+
 def for_cmake(text: str) -> str:
     """A bracket argument, in which CMake expands nothing."""
     fill = ""

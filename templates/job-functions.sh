@@ -1,66 +1,4 @@
-# ---- Helpers. The work itself starts at "The job", below.
-
-json_string() {
-    local text=${1//\\/\\\\}
-    text=${text//\"/\\\"}
-    text=${text//$'\n'/\\n}
-    printf '"%s"' "${text//[[:cntrl:]]/ }"
-}
-
-# write_state FILE STATE: bash writes it, so that there is a result also where no Python runs.
-write_state() {
-    local IFS=, archs=${job_archs:+\"${job_archs//,/\",\"}\"}
-    printf '{"format": 1, "state": "%s", "stage": "%s", "job_id": %s, "node": %s, "pid": %s,
- "log_start": %s, "gpu": %s, "gpu_archs": [%s], "prefix": %s, "modulefile": %s,
- "checks": [%s], "findings": [%s]}\n' \
-        "$2" "$job_stage" "$job_id_json" "$(json_string "$job_node")" $$ "$job_log_start" "$job_gpu_json" \
-        "$archs" "$job_prefix_json" "$job_modulefile_json" "${job_checks[*]-}" "${job_findings[*]-}" \
-        >"$job_plan/.$1.$$" && mv -f "$job_plan/.$1.$$" "$job_plan/$1"
-}
-
-begin() {
-    job_stage=$1
-    echo "== hpcinstall: $job_stage"
-    write_state progress.json running
-}
-
-# add_error ID MESSAGE FIX
-add_error() {
-    printf 'error: %s [%s]\n  fix: %s\n' "$2" "$1" "$3"
-    job_findings+=("{\"id\": \"$1\", \"severity\": \"error\", \"message\": $(json_string "$2"), \"fix\": $(json_string "$3")}")
-}
-
-fail() {
-    add_error "$@"
-    exit 1
-}
-
-# Runs on every way out but SIGKILL.
-finish() {
-    set +e
-    trap '' "${job_signals[@]}"
-    if [[ $job_state == failed && ${job_findings[*]-} != *'"severity": "error"'* ]]; then
-        add_error build-failed "the job stopped in its $job_stage stage" "read $job_plan/build.log"
-    fi
-    [[ -z $job_undo || $job_state == installed ]] || step "$job_undo" "$job_prefix"
-    [[ -z ${job_locks[*]-} ]] || { kill "${job_lock_keepers[@]}"; rm -rf "${job_locks[@]}"; } 2>/dev/null
-    echo "== hpcinstall ended: $job_state"
-    write_state result.json "$job_state" && rm -f "$job_plan/progress.json"
-    [[ $job_state == installed || $job_state == configured ]] || exit 1
-    exit 0
-}
-
-on_signal() {
-    trap '' "${job_signals[@]}"
-    kill -TERM -- -$$ 2>/dev/null || true # the build's own processes
-    # Slurm sends the same signal for both, but it writes the reason to the log first.
-    if [[ $job_id ]] && grep -aq "JOB $job_id ON .* DUE TO TIME LIMIT" "$job_plan/build.log"; then
-        fail time-limit "the job reached its time limit in the $job_stage stage" \
-            "plan again with a longer -t; the build goes on from where it stopped"
-    fi
-    [[ $job_state != failed ]] || job_state=cancelled
-    exit 1
-}
+# ---- Helpers
 
 # Takes in a step's answer, which is lines of "KEY VALUE".
 listen() {
@@ -75,6 +13,7 @@ listen() {
             environment) export "${value?}" ;;
             argument) job_arguments+=("$value") ;;
             is_fresh) job_is_fresh=$value ;;
+            native) job_native=$value ;;
             stage) job_stage=$value ;;
             state) job_state=$value ;;
             succeeded) status=0 ;;
@@ -84,21 +23,27 @@ listen() {
 }
 
 # step NAME ARGUMENT...: one of hpcinstall's own steps.
-step() { listen < <("$job_python" -I "$job_plan/steps.pyz" "$@"); }
+step() { listen < <(ARCHSPEC_CPU_DIR=$job_plan "$job_python" -I "$job_plan/steps.pyz" "$@"); }
 
 # attempt COMMAND...: in the background, since bash holds a signal back until a foreground command ends.
 attempt() {
     local status=0
     echo "+ $*"
     job_offset=$(wc -c <"$job_plan/build.log")
+    printf -v job_last_command '%q ' "$@"
+    save_environment
     "$@" &
-    wait $! || status=$?
+    job_child=$!
+    wait $job_child || status=$?
+    job_status=$status
     # The audit's word counts, whatever the project made of its CMake's failing.
     [[ ! -s $job_work/audit-verdict ]] || { listen <"$job_work/audit-verdict" || exit 1; }
     return "$status"
 }
 
 give_up() {
+    # Nothing but the kernel's OOM killer ends a command so, and it leaves no word.
+    ((job_status != 137)) || fail out-of-memory "a command of the $job_stage stage was killed" "$job_for_more_memory"
     step explain "$job_stage" "$job_plan/build.log" "$job_offset" ${job_packages[@]+"${job_packages[@]}"} || true
     exit 1
 }
@@ -137,11 +82,74 @@ choose_python() {
         "plan again with a Python module loaded, or set \`python\` in a --site file"
 }
 
-# take_turns LOCK: with any other job that wants it. The lock stays fresh for as long as this script lives.
+# share_cpus MEGABYTES: as many compilers at once as there are CPUs and memory for, in each build system's spelling.
+share_cpus() {
+    local cpus=$job_cpus
+    ((job_memory == 0 || job_memory / $1 >= job_cpus)) || job_cpus=$((job_memory < $1 ? 1 : job_memory / $1))
+    ((cpus == job_cpus)) || echo "running $job_cpus compiler(s) at once on $cpus CPUs, for there are $job_memory MB and each may take $1"
+    export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$job_cpus} MAX_JOBS=${MAX_JOBS:-$job_cpus}
+    export NPY_NUM_BUILD_JOBS=${NPY_NUM_BUILD_JOBS:-$job_cpus} CARGO_BUILD_JOBS=${CARGO_BUILD_JOBS:-$job_cpus}
+    export OMP_NUM_THREADS=${OMP_NUM_THREADS:-$job_cpus} # nproc obeys it
+    export NVCC_THREADS=${NVCC_THREADS:-1}               # each thread takes the memory of a whole nvcc
+}
+
+# use_scratch DIRECTORY VARIABLE...: the variables are those that its name was made from.
+use_scratch() {
+    local name folder=$1
+    for name in "${@:2}"; do [[ ${!name-} ]] || folder=''; done
+    if [[ $folder ]] && mkdir -p "$folder" && folder=$(mktemp -d "$folder/hpcinstall.XXXXXX"); then
+        export TMPDIR=$folder
+        job_work=$folder
+    else
+        echo "$job_node has no scratch directory $1, so the build is in $job_kept"
+    fi
+}
+
+enter_work_directory() {
+    mkdir -p "$job_kept" "$job_work/bin"
+    cd "$job_work" || exit
+    take_turns "$job_kept/lock"
+    echo "$job_plan" >"$job_kept/plan-dir" # for `hpcinstall clean`
+}
+
+# take_turns LOCK: with any other job that wants it. The lock stays fresh for as long as this run is the latest.
 take_turns() {
     step lock "$1" "$job_node" $$
-    (while kill -0 $$ && touch -c "$1"; do sleep 5; done) >/dev/null 2>&1 &
+    (while kill -0 $$ && touch -c "$1"; do ! is_replaced || kill -TERM $$; sleep 2; done) >/dev/null 2>&1 &
     job_locks+=("$1") job_lock_keepers+=($!)
+}
+
+holds() { [[ $(cat "$1/holder" 2>/dev/null) == "$job_node $$" ]]; }
+
+# A lock may have been taken from a run that stood still for too long.
+let_go() {
+    local lock
+    [[ -z $job_undo || $job_state == installed ]] || ! holds "${job_locks[-1]}" || step "$job_undo" "$job_prefix"
+    [[ -z ${job_locks[*]-} ]] || kill "${job_lock_keepers[@]}" 2>/dev/null
+    for lock in ${job_locks[@]+"${job_locks[@]}"}; do ! holds "$lock" || rm -rf "$lock"; done
+    [[ $job_work == "$job_kept" ]] || rm -rf "$job_work"
+}
+
+# hand_over SBATCH: submit the check job, which starts when this one has ended.
+hand_over() {
+    local said
+    printf '%s\n' "# $job_plan" "$job_handed_over" "job_log_start=$job_log_start" >"$job_kept/handed-over"
+    said=$(env -i PATH="$PATH" HOME="$HOME" ${SLURM_CONF:+"SLURM_CONF=$SLURM_CONF"} "$1" --parsable \
+        --chdir=/ ${job_id:+"--dependency=afterany:$job_id"} "$job_plan/check.sbatch" 2>&1) || true
+    [[ $said =~ (^|$'\n')([0-9]+)(;[^[:space:]]*)?($|$'\n') ]] ||
+        fail submit-refused "all is built, but $job_node could not submit the check job"$'\n'"$said" \
+            "sbatch $(printf %q "$job_plan/check.sbatch")"
+    echo "job ${BASH_REMATCH[2]} checks and installs it"
+    job_id_json=\"${BASH_REMATCH[2]}\" job_state=pending job_exit=0 job_checks=()
+}
+
+take_over() {
+    enter_work_directory
+    [[ $(head -n 1 "$job_kept/handed-over" 2>/dev/null) == "# $job_plan" ]] ||
+        fail job-lost "what was built has been removed, or replaced by another plan's build" "submit the plan again"
+    local since_then=(${job_findings[@]+"${job_findings[@]}"})
+    eval "$(sed 's/^declare /declare -g /' "$job_kept/handed-over")"
+    job_findings+=(${since_then[@]+"${since_then[@]}"})
 }
 
 # Beside the prefix where that is allowed, since a --command may empty it.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hpcinstall.cli.options import json_option, plan_options, to_options
+from hpcinstall.cli.options import json_option, plan_options, size_options, to_options
 from hpcinstall.cli.output import Output, reporting, typed_path
 from hpcinstall.findings import FindingError, has_error
 
@@ -98,23 +98,25 @@ def rebuild(name: str, detach: bool, as_json: bool, **values: Any) -> None:
 
 @click.command()
 @click.argument("plan_path", metavar="PLAN")
+@size_options
 @json_option
-def submit(plan_path: str, as_json: bool) -> None:
+def submit(plan_path: str, as_json: bool, **values: Any) -> None:
     """Start a plan's job.
 
-    A plan can be submitted again: the build goes on from what is built.
+    A plan can be submitted again: the build goes on from what is built. -t, -c and --mem change the plan.
 
     \b
     Example:
       hpcinstall submit plan && hpcinstall status plan --wait
     """
     from hpcinstall.cli.follow import show_submitted
-    from hpcinstall.workflow.jobs import open_plan, refuse_if_active
+    from hpcinstall.workflow.jobs import open_plan, refuse_if_active, resized
     from hpcinstall.workflow.status import Status
 
     with reporting(as_json, **asdict(Status(state="failed", stage="submit"))) as output:
         directory, planned = open_plan(plan_path)
         refuse_if_active(directory, planned, os.environ)
+        planned = resized(directory, planned, to_options(values).job, os.environ)
         show_submitted(directory, planned, _start(directory, planned, output), output)
 
 
@@ -122,7 +124,7 @@ def _install(source: str, options: Options, env: Mapping[str, str], detach: bool
     from hpcinstall.cli.follow import show_submitted, watch
     from hpcinstall.render.directory import PlanDirectory
 
-    planned = _plan_and_show(source, options, env, output)
+    planned = _plan_and_show(source, options, env, output, may_probe=True)
     if has_error(planned.findings):
         raise FindingError(*planned.findings)
     output.findings(planned.findings)
@@ -143,18 +145,21 @@ def _start(directory: PlanDirectory, planned: Plan, output: Output) -> Status:
     return start(directory, planned, os.environ)
 
 
-def _plan_and_show(source: str, options: Options, env: Mapping[str, str], output: Output) -> Plan:
+def _plan_and_show(
+    source: str, options: Options, env: Mapping[str, str], output: Output, may_probe: bool = False
+) -> Plan:
     from hpcinstall.cli.reports import plan_text
     from hpcinstall.planner.resources import AmbiguousPartitionError
     from hpcinstall.workflow.planning import plan_build
 
+    say_probing = output.say if may_probe else None
     try:
-        planned = plan_build(source, options, env)
+        planned = plan_build(source, options, env, say_probing)
     except AmbiguousPartitionError as question:
         if output.as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise
         output.say(question.findings[0].message.replace("\n", "\n  "))
         partition = click.prompt("Which one will the software run on?", type=click.Choice(question.choices))
-        planned = plan_build(source, replace(options, job=replace(options.job, partition=partition)), env)
+        planned = plan_build(source, replace(options, job=replace(options.job, partition=partition)), env, say_probing)
     output.say(plan_text(planned))
     return planned

@@ -5,18 +5,21 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain
 
 from hpcinstall.cli.output import Output, typed_path
 from hpcinstall.cli.progress import progress_display
-from hpcinstall.cli.reports import verdict_text
+from hpcinstall.cli.reports import table, verdict_text
+from hpcinstall.findings import Finding
 from hpcinstall.hardware.archs import arch_name
 from hpcinstall.planner.plan import Plan
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.workflow.build_log import GrowingLog
-from hpcinstall.workflow.jobs import cancel_command, follow
+from hpcinstall.workflow.builds import Listed
+from hpcinstall.workflow.following import follow
 from hpcinstall.workflow.status import Status
 
 INTERRUPTED = 130  # as a shell reports Ctrl-C
@@ -34,12 +37,45 @@ def show_status(directory: PlanDirectory, plan: Plan, status: Status, output: Ou
         output.say(verdict_text(status.checks))
     output.findings(finding for finding in status.findings if not (status.checks and finding.id == "not-checked"))
     output.say(_summary(directory, status))
+    if status.state == "failed" and status.stage in ("configure", "audit", "build", "stage") and not plan.scratch:
+        output.say(f"  look around with: hpcinstall shell {typed_path(directory.path)}")
     if status.modulefile and plan.module_system:
         folder = os.path.dirname(os.path.dirname(status.modulefile))
         output.say(f"use it with: module use {shlex.quote(folder)}; module load {shlex.quote(plan.modulefile.name)}")
     _print_json(directory, plan, status, output)
     if status.went_wrong:
         sys.exit(1)
+
+
+def show_cancelled(directory: PlanDirectory, plan: Plan, was_active: bool, status: Status, output: Output) -> None:
+    if status.is_active:
+        output.say("the job has been told to end, and has not done so yet")
+    else:
+        output.say(("" if was_active else "there is no job to cancel: ") + _summary(directory, status))
+    _print_json(directory, plan, status, output)
+
+
+def show_builds(builds: Sequence[Listed], findings: Sequence[Finding], output: Output) -> None:
+    rows = [
+        [
+            time.strftime("%Y-%m-%d %H:%M", time.localtime(build.touched)),
+            build.plan.name,
+            build.status.job_id or "",
+            build.status.state,
+            _detail(build.status),
+            typed_path(build.plan.plan_dir),
+        ]
+        for build in builds
+    ]
+    output.say("\n".join(line[2:] for line in table(rows)) or "there are no builds")
+    output.findings(findings)
+    listed = [{**asdict(b.status), "name": b.plan.name, "plan_dir": b.plan.plan_dir} for b in builds]
+    output.json({"builds": listed, "findings": findings})
+
+
+def _detail(status: Status) -> str:
+    cause = next((finding.id for finding in status.findings if finding.severity == "error"), None)
+    return status.reason or cause or (status.stage if status.state == "running" else None) or ""
 
 
 def watch(directory: PlanDirectory, plan: Plan, started: Status | None, output: Output) -> None:
@@ -72,8 +108,11 @@ def _news(status: Status) -> Iterator[str]:
         yield _place(status)
     if status.gpu:
         yield f"GPU: {status.gpu}"
-    if status.is_active:
-        yield from (str(finding) for finding in status.findings if finding.id == "slurm-unreachable")
+    if status.is_active and not status.is_stuck:
+        about_slurm = (
+            f for f in status.findings if f.id == "slurm-unreachable" or (status.reason and not status.stage)
+        )
+        yield from map(str, about_slurm)
 
 
 def _place(status: Status) -> str:
@@ -101,7 +140,7 @@ def _summary(directory: PlanDirectory, status: Status) -> str:
 def _say_how_to_return(directory: PlanDirectory, status: Status, output: Output) -> None:
     output.say(f"  follow it with: hpcinstall status {typed_path(directory.path)} --wait")
     if status.is_active:
-        output.say(f"  cancel it with: {cancel_command(status)}")
+        output.say(f"  cancel it with: hpcinstall cancel {typed_path(directory.path)}")
 
 
 def _print_json(directory: PlanDirectory, plan: Plan, status: Status, output: Output) -> None:

@@ -61,7 +61,8 @@ def explain(path: str, site: str | None, report: bool, as_json: bool) -> None:
     from hpcinstall.files import write_atomically
     from hpcinstall.render.report import report_text
     from hpcinstall.workflow.explaining import explain_log, explain_plan
-    from hpcinstall.workflow.jobs import current_status, open_plan
+    from hpcinstall.workflow.following import current_status
+    from hpcinstall.workflow.jobs import open_plan
 
     if report and not os.path.isdir(path):
         raise click.UsageError("--report is for a plan directory.")

@@ -73,6 +73,10 @@ def _name_or_path(text: str) -> str:
     return _path(text) if "/" in text or os.path.exists(text) else text
 
 
+def _scratch(text: str) -> str:
+    return text if text == "none" or text.startswith("$") else _path(text)
+
+
 def _paths(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(map(_path, texts))
 
@@ -152,6 +156,21 @@ build_options = _all_of(
     _ignore_option,
 )
 
+place_options = _all_of(
+    _option("-p --partition", "NAME", "Slurm partition."),
+    _option("-A --account", "NAME", "Slurm account."),
+    _option("-q --qos", "NAME", "Slurm quality of service."),
+    _option("-C --constraint", "FEATURES", "Slurm node features."),
+    _option("--gres", "GRES", "Slurm generic resources, such as gpu:a100:1."),
+    _option("--gpus", "[TYPE:]N", "GPUs, in Slurm's other spelling."),
+)
+
+size_options = _all_of(
+    _option("-t --time", "TIME", "Time limit.", _time),
+    _option("-c --cpus-per-task", "N", "CPUs to build with.", type=click.IntRange(min=1)),
+    _option("--mem", "SIZE", "Memory for the job.", _memory),
+)
+
 plan_options = _all_of(
     _option("--out", "DIR", "The plan directory.", _path),
     _option("--prefix", "DIR", "Where to install.", _path),
@@ -163,15 +182,10 @@ plan_options = _all_of(
     _option("--check", "SHELL", "Your own test of the result, before it is published. It is in $PREFIX.", _command),
     click.option("--local", is_flag=True, help="Build on this machine, not in a Slurm job."),
     click.option("--until", type=click.Choice(["configure"]), help="Stop after this stage."),
-    _option("-p --partition", "NAME", "Slurm partition."),
-    _option("-A --account", "NAME", "Slurm account."),
-    _option("-q --qos", "NAME", "Slurm quality of service."),
-    _option("-C --constraint", "FEATURES", "Slurm node features."),
-    _option("-t --time", "TIME", "Time limit.", _time),
-    _option("-c --cpus-per-task", "N", "CPUs to build with.", type=click.IntRange(min=1)),
-    _option("--mem", "SIZE", "Memory for the job.", _memory),
-    _option("--gres", "GRES", "Slurm generic resources, such as gpu:a100:1."),
-    _option("--gpus", "[TYPE:]N", "GPUs, in Slurm's other spelling."),
+    _option("--build-partition", "NAME", "Compile there, and only check on a node of -p."),
+    _option("--scratch", "DIR", "Build in this node-local directory, such as '$TMPDIR'. Nothing is kept.", _scratch),
+    place_options,
+    size_options,
 )
 
 

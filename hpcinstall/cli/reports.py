@@ -88,6 +88,8 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "gpu_arch_variables": [dialect.variable for dialect in plan.driver.dialects],
         "gpu_archs": plan.gpu_archs,
         "job": asdict(plan.job) if plan.job else None,
+        "check_job": asdict(plan.check_job) if plan.check_job else None,
+        "node_types": plan.targets,
     }
 
 
@@ -130,7 +132,11 @@ def plan_text(plan: Plan) -> str:
         lines.append(f"  at hand, but the project was not seen to use: {', '.join(unused)}")
     if plan.is_gpu_build:
         lines.append(f"  GPU code for: {', '.join(map(arch_name, plan.gpu_archs)) or 'the GPU that the job finds'}")
-        lines += (f"    told by {dialect.variable} ({dialect.location})" for dialect in plan.driver.dialects)
+        lines += (
+            f"    told by {dialect.variable} ({dialect.location})"
+            for dialect in plan.driver.dialects
+            if dialect.location
+        )
     for fixed in list({fixed.text: fixed for fixed in plan.environment.replacements[::-1]}.values())[::-1]:
         lines.append(
             f"  in a copy, {fixed.text} ({fixed.location}) is {f'made {fixed.value}' if fixed.value else 'left out'}"
@@ -140,6 +146,10 @@ def plan_text(plan: Plan) -> str:
     lines.append(f"  built with: {plan.driver.command or plan.driver.system}")
     if plan.job:
         lines.append(f"  job: {plan.job}")
+    if plan.check_job:
+        lines.append(f"  then a check: {plan.check_job}")
+    if plan.scratch:
+        lines.append(f"  in scratch, so nothing is kept for a second try: {plan.scratch}")
     if plan.driver.system != "pip":
         lines.append(f"  prefix: {plan.prefix}")
     return "\n".join([*lines, f"  for: {plan.pip.program}"] if plan.pip else lines)

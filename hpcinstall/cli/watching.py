@@ -1,38 +1,88 @@
-"""status and logs."""
+"""status, cancel, shell and logs."""
 
 from __future__ import annotations
 
 import os
 import sys
+from typing import Any
 
 import click
 
-from hpcinstall.cli.options import json_option
+from hpcinstall.cli.options import json_option, size_options, to_options
 from hpcinstall.cli.output import reporting
 
 
 @click.command()
-@click.argument("plan_path", metavar="PLAN")
+@click.argument("plan_path", metavar="[PLAN]", required=False)
 @click.option("--wait", is_flag=True, help="Follow the job to its verdict.")
+@click.option("--all", "wants_all", is_flag=True, help="With no plan: also list the older builds.")
 @json_option
-def status(plan_path: str, wait: bool, as_json: bool) -> None:
-    """Show the state of a plan's job.
+def status(plan_path: str | None, wait: bool, wants_all: bool, as_json: bool) -> None:
+    """Show the state of a plan's job, or list your builds.
 
-    The exit status is 1 if it failed or was cancelled.
+    With a plan, the exit status is 1 if its job failed, was cancelled or will never start.
 
     \b
     Example:
       hpcinstall status plan --wait
     """
-    from hpcinstall.cli.follow import show_status, watch
-    from hpcinstall.workflow.jobs import current_status, open_plan
+    from hpcinstall.cli.follow import show_builds, show_status, watch
+    from hpcinstall.workflow.builds import list_builds
+    from hpcinstall.workflow.following import current_status
+    from hpcinstall.workflow.jobs import open_plan
 
+    if plan_path is None and wait:
+        raise click.UsageError("--wait needs a plan. `hpcinstall status` lists them.")
     with reporting(as_json) as output:
+        if plan_path is None:
+            show_builds(*list_builds(os.environ, wants_all), output)
+            return
         directory, plan = open_plan(plan_path)
         if wait:
             watch(directory, plan, None, output)
         else:
             show_status(directory, plan, current_status(directory, plan, os.environ), output)
+
+
+@click.command()
+@click.argument("plan_path", metavar="PLAN")
+@json_option
+def cancel(plan_path: str, as_json: bool) -> None:
+    """Cancel a plan's job. What it has built is kept.
+
+    \b
+    Example:
+      hpcinstall cancel plan
+    """
+    from hpcinstall.cli.follow import show_cancelled
+    from hpcinstall.workflow.jobs import cancel_job, open_plan
+
+    with reporting(as_json) as output:
+        directory, plan = open_plan(plan_path)
+        show_cancelled(directory, plan, *cancel_job(directory, plan, os.environ), output)
+
+
+@click.command()
+@click.argument("plan_path", metavar="PLAN")
+@size_options
+def shell(plan_path: str, **values: Any) -> None:
+    """Open a shell on a node, in the environment and directory of a plan's last build.
+
+    It lasts an hour at most, unless -t says otherwise.
+
+    \b
+    Example:
+      hpcinstall shell plan -t 20
+    """
+    from hpcinstall.workflow.jobs import open_plan
+    from hpcinstall.workflow.shell import open_shell, shell_request
+
+    with reporting(as_json=False):
+        directory, plan = open_plan(plan_path)
+        job = shell_request(directory, plan, to_options(values).job, os.environ)
+        if job:
+            click.echo(f"asking Slurm for {job}", err=True)
+        sys.exit(open_shell(directory, plan, job, os.environ))
 
 
 @click.command()
@@ -47,7 +97,8 @@ def logs(plan_path: str, keep_reading: bool) -> None:
     """
     from hpcinstall.cli.follow import INTERRUPTED
     from hpcinstall.workflow.build_log import GrowingLog
-    from hpcinstall.workflow.jobs import follow, open_plan
+    from hpcinstall.workflow.following import follow
+    from hpcinstall.workflow.jobs import open_plan
 
     with reporting(as_json=False):
         directory, plan = open_plan(plan_path)

@@ -23,7 +23,7 @@ def find_build_tools(
         if its_version and not is_older(its_version, oldest_cmake):
             cmake, version = other, its_version
     others = frozenset(program for program in programs if which(program, env))
-    return BuildTools(cmake, version, which("ninja", env), which("make", env), others)
+    return BuildTools(cmake, version, which("ninja", env), which("make", env), others, which("ccache", env))
 
 
 def _cmake(env: Mapping[str, str]) -> tuple[str | None, Version]:

@@ -132,3 +132,4 @@ class BuildTools:
     ninja: Optional[str]
     make: Optional[str]
     others: frozenset[str] = frozenset()  # those on PATH among the programs that the project needs
+    ccache: Optional[str] = None

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import configparser
 import io
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -18,12 +16,10 @@ from packaging.utils import canonicalize_name, parse_sdist_filename
 from packaging.version import Version
 
 from hpcinstall.fetch.archives import copy_url, download
+from hpcinstall.fetch.pip_settings import pip_settings
 from hpcinstall.fetch.snapshots import Tree
-from hpcinstall.files import read_text
 from hpcinstall.findings import FindingError, refusal
 from hpcinstall.network import without_secrets
-
-_USUAL_INDEX = "https://pypi.org/simple"
 
 
 def fetch_sdist(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
@@ -32,7 +28,7 @@ def fetch_sdist(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
         wanted = Requirement(typed.removeprefix("pypi:"))
     except InvalidRequirement:
         raise refusal("source-missing", f"{typed} names no package", "write it as pypi:NAME==VERSION") from None
-    name, settings = canonicalize_name(wanted.name), _pip_settings(env)
+    name, settings = canonicalize_name(wanted.name), pip_settings(env)
     indexes = f"{settings['index-url']} {settings['extra-index-url']}".split()
     env = {**env, "SSL_CERT_FILE": settings["cert"]} if settings["cert"] else env
     is_exact = any(specifier.operator == "==" for specifier in wanted.specifier)
@@ -55,23 +51,6 @@ def fetch_sdist(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
         )
     url, digest = urldefrag(urls[version])
     return replace(download(url, store, env, digest), location=f"pypi:{name}=={version}", version=str(version))
-
-
-def _pip_settings(env: Mapping[str, str]) -> dict[str, str]:
-    """From pip's files and variables, in pip's own order."""
-    home = env.get("HOME", "")
-    shared = [f"{folder}/pip/pip.conf" for folder in env.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":")]
-    files = [*shared, "/etc/pip.conf", f"{home}/.pip/pip.conf"]
-    files += [f"{env.get('XDG_CONFIG_HOME') or f'{home}/.config'}/pip/pip.conf", f"{env.get('VIRTUAL_ENV')}/pip.conf"]
-    named = env.get("PIP_CONFIG_FILE", "")
-    settings = {"index-url": _USUAL_INDEX, "extra-index-url": "", "cert": ""}
-    for file in [] if named == os.devnull else [*files, named]:
-        parser = configparser.ConfigParser(interpolation=None)
-        with suppress(configparser.Error):
-            parser.read_string(read_text(file))
-        for section in filter(parser.has_section, ("global", "install")):
-            settings.update((key.replace("_", "-"), value) for key, value in parser[section].items())
-    return {key: env.get(f"PIP_{key.upper().replace('-', '_')}") or value for key, value in settings.items()}
 
 
 def _sdists(page: str, name: str, with_yanked: bool, env: Mapping[str, str]) -> Iterator[tuple[Version, str]]:

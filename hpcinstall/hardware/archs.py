@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 
 def parse_archs(text: str) -> tuple[str, ...]:
@@ -27,9 +27,14 @@ def arch_name(arch: str) -> str:
     return arch if is_amd(arch) else f"sm_{arch}"
 
 
+def in_order(archs: Iterable[str]) -> tuple[str, ...]:
+    """Each once, the oldest first."""
+    return tuple(sorted(set(archs), key=lambda arch: (len(arch) if is_amd(arch) else arch_number(arch), arch)))
+
+
 def best_code_for(gpu: str, buildable: Collection[str]) -> str | None:
     """What a toolkit should build for a GPU. One from before that GPU may still have code that runs on it."""
-    return max((code for code in buildable if runs_on(code, gpu)), key=arch_number, default=None)
+    return next((code for code in reversed(in_order(buildable)) if runs_on(code, gpu)), None)
 
 
 def arch_number(arch: str) -> int:
@@ -38,5 +43,7 @@ def arch_number(arch: str) -> int:
 
 def runs_on(code: str, gpu: str) -> bool:
     """Machine code runs on later GPUs of its own major version. With an `a`, it runs on that one alone."""
+    if is_amd(code) or is_amd(gpu):
+        return code == gpu
     built, card = arch_number(code), arch_number(gpu)
     return built == card if code.endswith("a") else built // 10 == card // 10 and built <= card

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from hpcinstall.hardware.archs import arch_name
 from hpcinstall.process import run
 
 # CUdevice_attribute, from cuda.h
@@ -15,11 +16,11 @@ _COMPUTE_CAPABILITY_MAJOR, _COMPUTE_CAPABILITY_MINOR = 75, 76
 @dataclass(frozen=True)
 class Gpu:
     name: str
-    arch: str  # "90" for compute capability 9.0
+    arch: str  # "90" for compute capability 9.0, or "gfx90a"
     driver: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.name} (sm_{self.arch})" + (f", driver {self.driver}" if self.driver else "")
+        return f"{self.name} ({arch_name(self.arch)})" + (f", driver {self.driver}" if self.driver else "")
 
 
 class NoGpuError(Exception):
@@ -27,12 +28,14 @@ class NoGpuError(Exception):
 
 
 def detect_gpus(env: Mapping[str, str], driver_library: str = "libcuda.so.1") -> list[Gpu]:
-    """Each kind of GPU once. The driver library serves where nvidia-smi is absent or too old for compute_cap."""
+    """Each kind of GPU once. The driver library serves where nvidia-smi is absent, or withholds compute_cap,
+    as an old one does, and one under MIG may.
+    """
     try:
         gpus = _ask_nvidia_smi(env)
     except NoGpuError as first:
         try:
-            gpus = _ask_driver(driver_library)
+            gpus = [replace(gpu, driver=_driver_version(env)) for gpu in _ask_driver(driver_library)]
         except NoGpuError as second:
             raise NoGpuError(f"{first}\n{second}") from None
     return list(dict.fromkeys(gpus))
@@ -40,11 +43,17 @@ def detect_gpus(env: Mapping[str, str], driver_library: str = "libcuda.so.1") ->
 
 def _ask_nvidia_smi(env: Mapping[str, str]) -> list[Gpu]:
     outcome = run(["nvidia-smi", "--query-gpu=name,compute_cap,driver_version", "--format=csv,noheader"], env, 60)
-    rows = re.findall(r"^(.+), (\d+)\.(\d), (\S+)\s*$", outcome.stdout, re.MULTILINE)
+    rows = re.findall(r"^(.+), (\d+)\.(\d), (?:([\d.]+)|\[.*\]|N/A)\s*$", outcome.stdout, re.MULTILINE)
     if not outcome.ok or not rows:
         said = (outcome.stdout + outcome.stderr).strip().partition("\n")[0]
         raise NoGpuError(f"nvidia-smi: {said.removeprefix('nvidia-smi: ') or 'it listed nothing'}")
-    return [Gpu(name, major + minor, driver) for name, major, minor, driver in rows]
+    return [Gpu(name, major + minor, driver or None) for name, major, minor, driver in rows]
+
+
+def _driver_version(env: Mapping[str, str]) -> str | None:
+    said = run(["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"], env, 60).stdout
+    version = re.search(r"\b\d{3}\.[\d.]+", said)
+    return version[0] if version else None
 
 
 def _ask_driver(library: str) -> list[Gpu]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,16 +10,23 @@ from pathlib import Path
 
 from hpcinstall.files import why_not_writable
 from hpcinstall.findings import Finding, is_out_of_room, refusal
-from hpcinstall.hardware.archs import arch_number, best_code_for, runs_on
+from hpcinstall.hardware.amd import detect_amd_gpus
+from hpcinstall.hardware.archs import best_code_for, in_order
 from hpcinstall.hardware.fit import ToolkitReach, needs_older_toolkit, old_driver_message, unbuildable_message
 from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
+from hpcinstall.hardware.targets import Target
+from hpcinstall.slurm.hostlist import hosts_in
 
 
 @dataclass(frozen=True)
 class GpuChoice:
     archs: Sequence[str]
-    description: str | None
+    gpus: Sequence[Gpu] = ()
     findings: Sequence[Finding] = ()
+
+    @property
+    def description(self) -> str | None:
+        return "; ".join(map(str, self.gpus)) or None
 
 
 def check_node(node: str, prefix: Path, paths: Sequence[str]) -> list[Finding]:
@@ -39,31 +47,53 @@ def check_node(node: str, prefix: Path, paths: Sequence[str]) -> list[Finding]:
     return findings
 
 
-def choose_gpu_archs(node: str, given: Sequence[str], env: Mapping[str, str], toolkit: ToolkitReach) -> GpuChoice:
-    """Those of --gpu-arch, else the node's. There is no stock list to fall back on."""
+def read_targets(file: Path) -> list[Target]:
+    return [Target(**target) for target in json.loads(file.read_bytes())["targets"]]
+
+
+def other_targets(node: str, targets: Sequence[Target]) -> list[Target]:
+    return [target for target in targets if node not in hosts_in(target.nodes)]
+
+
+def choose_gpu_archs(
+    node: str,
+    planned: Sequence[str],
+    env: Mapping[str, str],
+    toolkit: ToolkitReach,
+    maker: str = "nvidia",
+    targets: Sequence[Target] | None = None,
+    is_built: bool = False,
+) -> GpuChoice:
+    """Those of --gpu-arch, else the node's with those of the other `targets`. There is no stock list."""
     try:
-        gpus = detect_gpus(env)
+        gpus = detect_amd_gpus(env) if maker == "amd" else detect_gpus(env)
     except NoGpuError as error:
-        if given:
-            return GpuChoice(given, None)
+        if planned:
+            return GpuChoice(planned)
+        example = "gfx90a for an MI250" if maker == "amd" else "80 for an A100, 90 for an H100"
         raise refusal(
             "no-gpu-detected",
             f"this is a GPU build, and {node} shows no GPU to build for\n{error}",
-            "plan again with -p and a GPU partition, or name the GPU: --gpu-arch 80 for an A100, 90 for an H100",
+            f"plan again with -p and a GPU partition, or name the GPU: --gpu-arch {example}",
         ) from None
-    unserved = [gpu for gpu in gpus if given and not any(runs_on(arch, gpu.arch) for arch in given)]
-    warnings = [
-        Finding(
-            "wrong-gpu-arch",
-            "warning",
-            f"code for {', '.join(given)} will not run on the {gpu} of {node}",
-            f"to run it here too, plan again with --gpu-arch {','.join([*given, gpu.arch])}",
-        )
-        for gpu in unserved
-    ]
-    own = sorted({best_code_for(gpu.arch, toolkit.gpu_archs) or gpu.arch for gpu in gpus}, key=arch_number)
-    misfits = _misfits(node, [gpu for gpu in gpus if gpu not in unserved], toolkit)
-    return GpuChoice(given or own, "; ".join(map(str, gpus)), [*misfits, *warnings])
+    if planned and (targets is None or is_built):
+        unserved = [gpu for gpu in gpus if not best_code_for(gpu.arch, planned)]
+        findings = [_unserved(node, gpu, planned, is_stated=targets is None) for gpu in unserved]
+        return GpuChoice(planned, gpus, [*_misfits(node, [g for g in gpus if g not in unserved], toolkit), *findings])
+    # The node's answer overrules a name, but not what a job has seen on another node of its kind.
+    others = other_targets(node, targets or ())
+    kept = (t for t in targets or () if t in others or t.has_other_gpus or t.gpu_known_by == "job")
+    archs = [best_code_for(arch, planned) for target in kept for arch in target.gpu_archs]
+    archs += [best_code_for(gpu.arch, toolkit.gpu_archs) or gpu.arch for gpu in gpus]
+    return GpuChoice(list(in_order(filter(None, archs))), gpus, list(_misfits(node, gpus, toolkit)))
+
+
+def _unserved(node: str, gpu: Gpu, archs: Sequence[str], is_stated: bool) -> Finding:
+    message = f"code for {', '.join(archs)} will not run on the {gpu} of {node}"
+    if is_stated:
+        fix = f"to run it here too, plan again with --gpu-arch {','.join([*archs, gpu.arch])}"
+        return Finding("wrong-gpu-arch", "warning", message, fix)
+    return Finding("wrong-gpu-arch", "error", message, "plan again: what this node has is now remembered")
 
 
 def _misfits(node: str, gpus: Sequence[Gpu], toolkit: ToolkitReach) -> Iterator[Finding]:

@@ -18,6 +18,7 @@ from hpcinstall.job.nested import installed_by_nested_builds
 from hpcinstall.source.model import WHOLE_PATH
 
 _CODE = re.compile(r"\.(c|cc|cpp|cxx|cu|hip|f|f90|md|rst)$", re.IGNORECASE)
+_STEERS_A_BUILD = re.compile(r"setup|build|conf|version|gen|compile|cmake|script|tool", re.IGNORECASE)
 _LEFT_BY_A_BUILD = re.compile(r"(^|/)(config\.(status|cache)|CMakeCache\.txt)$|\.(o|lo|la)$|^build/(lib|temp|bdist)\b")
 LONG_AGO = 400_000_000  # 1982: a zip file cannot hold a date before 1980
 
@@ -87,11 +88,10 @@ def copy_to_build_in(source: Path, copy: Path, archs: str, skipped: Collection[s
     record, target = _record_of(copy), copy.with_name("built-for")
     before, stamps = _read_stamps(record), _stamps(source, skipped, follow_links=False)
     changed = (name for name in before if stamps.get(name) != before[name] and not name.startswith(".git/"))
-    is_fresh = not copy.exists() or read_text(target) != archs or not all(map(_CODE.search, changed))
+    is_only_code = all(_CODE.search(name) or (name in stamps and _is_plain_python(source, name)) for name in changed)
+    is_fresh = not copy.exists() or read_text(target) != archs or not is_only_code
     if is_fresh:
-        for folder in (copy, *copy.parent.glob("build*")):
-            shutil.rmtree(folder, ignore_errors=True)
-        record.unlink(missing_ok=True)
+        forget_what_was_built(copy)
     copy_source(source, copy, skipped)
     for name in stamps if is_fresh else stamps.keys() - before.keys():
         _discount_earlier_build(copy / name, name)
@@ -99,13 +99,25 @@ def copy_to_build_in(source: Path, copy: Path, archs: str, skipped: Collection[s
     return is_fresh
 
 
-def replace_text(copy: Path, name: str, old: str, new: str) -> None:
+def forget_what_was_built(copy: Path) -> None:
+    for folder in (copy, *copy.parent.glob("build*")):
+        shutil.rmtree(folder, ignore_errors=True)
+    _record_of(copy).unlink(missing_ok=True)
+
+
+def _is_plain_python(source: Path, name: str) -> bool:
+    """A module of a package, as against a script that takes part in the build."""
+    is_in_package = (source / name).with_name("__init__.py").exists()
+    return name.endswith(".py") and is_in_package and not _STEERS_A_BUILD.search(name)
+
+
+def replace_text(copy: Path, name: str, old: str, new: str, is_path: bool = True) -> None:
     """The file keeps its date, or every job would build anew."""
     file = copy / name
     if not (file.is_file() and is_within(file.parent, copy)):
         return
     content, status = file.read_bytes(), file.stat()
-    whole = WHOLE_PATH.encode() % re.escape(os.fsencode(old))
+    whole = (WHOLE_PATH.encode() if is_path else b"%s") % re.escape(os.fsencode(old))
     if (changed := re.sub(whole, lambda _: os.fsencode(new), content)) != content:
         print(f"in the copy of {name}, {old} is {f'now {new}' if new else 'left out'}", file=sys.stderr)
         write_atomically(file, changed, status.st_mode)  # a link is replaced, not followed
@@ -142,7 +154,7 @@ def _read_stamps(record: Path) -> dict[str, Stamp]:
 
 def _stamps(root: Path, skipped: Collection[str], follow_links: bool) -> dict[str, Stamp]:
     stamps = {}
-    for file in _files(root, skipped):
+    for file in files_in(root, skipped):
         with suppress(OSError):  # a dangling link, or a file that another program has just removed
             status = os.stat(file, follow_symlinks=follow_links)
             stamp = Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_mode)
@@ -150,7 +162,7 @@ def _stamps(root: Path, skipped: Collection[str], follow_links: bool) -> dict[st
     return stamps
 
 
-def _files(root: Path, skipped: Collection[str]) -> Iterator[Path]:
+def files_in(root: Path, skipped: Collection[str]) -> Iterator[Path]:
     """Files, links and empty folders, outside build trees and the skipped folders."""
     for folder, subfolders, names in os.walk(root):
         if folder != str(root) and (folder in skipped or is_output_folder(names)):

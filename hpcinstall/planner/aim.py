@@ -9,9 +9,10 @@ from typing import Optional
 
 from hpcinstall.hardware.archs import is_amd, parse_archs
 from hpcinstall.hardware.names import arch_named_by, cray_accelerator
+from hpcinstall.hardware.targets import Target, age_text
 from hpcinstall.planner.inputs import Options, Survey
-from hpcinstall.slurm.fitting import nodes_for
-from hpcinstall.slurm.model import JobRequest, Partition
+from hpcinstall.planner.targets import Knowledge, find_targets
+from hpcinstall.slurm.model import Partition
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,15 @@ class TargetGpu:
     description: str
     option: Optional[str] = None  # that would ask Slurm for this kind alone
     driver: Optional[str] = None
+    partition: Optional[str] = None  # None: it is in this machine
 
 
-def take_aim(survey: Survey, options: Options, named: Sequence[Partition] = ()) -> Aim:
+def take_aim(
+    survey: Survey, options: Options, named: Sequence[Partition] = (), knowledge: Knowledge | None = None
+) -> Aim:
     """`named` are the partitions of -p."""
     stated = _stated_archs(options)
-    listed = [gpu.arch for gpu in named_gpus(options.job, named)]
+    listed = [arch for t in find_targets(options.job, named, knowledge or Knowledge()) for arch in t.gpu_archs]
     cray = cray_accelerator(survey.env)
     # A site may load one craype-accel module for all, and also have other GPUs.
     archs = stated or (cray if set(listed) <= set(cray) else ())
@@ -52,19 +56,18 @@ def take_aim(survey: Survey, options: Options, named: Sequence[Partition] = ()) 
     return Aim(archs, reason, toolkits.pop() if len(toolkits) == 1 else None)
 
 
-def named_gpus(request: JobRequest, partitions: Sequence[Partition]) -> list[TargetGpu]:
-    """The kinds that this job could be given, where their Gres type or their node's features tell."""
-    wanted = {kind for kind, _ in request.gpus_wanted if kind}
-    gpus: dict[str, TargetGpu] = {}
-    for partition in partitions:
-        for node in filter(lambda node: node.has_gpu, nodes_for(request, [partition])):
-            for kind in wanted.intersection(node.gpus) or node.gpus or ("",):
-                # Features describe the whole node, which may have two kinds.
-                by_feature = arch_named_by(node.features) if len(node.gpus) < 2 else None
-                if arch := arch_named_by([kind]) or by_feature:
-                    name = kind or next(f for f in node.features if arch_named_by([f]))
-                    option = f"--gres gpu:{kind}:1" if kind else f"-C {name}"
-                    gpus.setdefault(arch, TargetGpu(arch, f"the {name} of partition {partition.name}", option))
+def target_gpus(targets: Sequence[Target]) -> list[TargetGpu]:
+    """Each kind that is known, once for each driver."""
+    gpus: dict[object, TargetGpu] = {}
+    for target in targets:
+        feature = next((feature for feature in target.features if arch_named_by([feature])), None)
+        option = f"--gres gpu:{target.gres}:1" if target.gres else feature and f"-C {feature}"
+        seen = f", as seen {age_text(target.age_days or 0)}" if target.gpu_known_by == "job" else ""
+        description = f"the {target.gpu or 'GPU'} of partition {target.partition}{seen}"
+        for arch in target.gpu_archs:
+            gpus.setdefault(
+                (arch, target.driver), TargetGpu(arch, description, option, target.driver, target.partition)
+            )
     return list(gpus.values())
 
 

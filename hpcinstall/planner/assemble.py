@@ -12,26 +12,29 @@ from hpcinstall.components.model import BuildTools
 from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding, overruled, refusal, worst_first
 from hpcinstall.hardware.gpu import Gpu
-from hpcinstall.planner.aim import TargetGpu, named_gpus, take_aim
+from hpcinstall.hardware.sightings import Sighting
+from hpcinstall.planner.aim import TargetGpu, take_aim, target_gpus
 from hpcinstall.planner.build import Build, decide
 from hpcinstall.planner.carried import before_modules, carried
 from hpcinstall.planner.checks import check_build
-from hpcinstall.planner.checks.gpus import toolkit_reach
-from hpcinstall.planner.checks.limits import check_limits
+from hpcinstall.planner.checks.gpus import check_several_gpus, toolkit_reach
 from hpcinstall.planner.checks.python import check_python_environment
-from hpcinstall.planner.checks.shell import check_exported_archs
+from hpcinstall.planner.checks.shell import check_exported_archs, check_sbatch_variables
 from hpcinstall.planner.checks.source import check_can_be_planned
 from hpcinstall.planner.checks.text import check_text
 from hpcinstall.planner.drivers import choose_driver, cmake_build, pip_build
 from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.expectations import expected_headers, expected_libraries, expected_traces
 from hpcinstall.planner.inputs import Options, Survey
-from hpcinstall.planner.locations import cache_dir, data_dir, digest, records_dir, state_dir
+from hpcinstall.planner.locations import cache_dir, data_dir, digest, records_dir, sightings_dir, state_dir
 from hpcinstall.planner.modulefile import plan_modulefile
 from hpcinstall.planner.plan import FORMAT, Plan, RecordedModule
-from hpcinstall.planner.resources import default_partition, detection_warnings, job_request, named_partitions
+from hpcinstall.planner.queueing import Queueing, archs_to_cover, queue_for
+from hpcinstall.planner.resources import named_partitions, step_pythons
+from hpcinstall.planner.targets import Knowledge
 from hpcinstall.site.model import Site
-from hpcinstall.slurm.model import JobRequest, Partition
+from hpcinstall.slurm.model import Partition
+from hpcinstall.slurm.personal import with_personal_defaults
 from hpcinstall.source.model import Download, Source
 
 
@@ -50,6 +53,13 @@ class Facts:
     local_gpus: Sequence[Gpu] = ()  # for a build in place
     module_checksums: Mapping[str, Optional[str]] = field(default_factory=dict)  # of their files
     downloads: Mapping[str, str] = field(default_factory=dict)  # FetchContent's, once they are fetched
+    cluster: str = ""
+    sbatch: Optional[str] = None
+    sightings: Sequence[Sighting] = ()
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return Knowledge(self.sightings, self.site.nodes)
 
 
 def make_plan(facts: Facts, options: Options) -> Plan:
@@ -57,7 +67,11 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     build, named = _decide(facts, options)
     survey, choice, enabled = build.survey, build.choice, build.enabled
     components = survey.stack.components
-    job, targets, job_findings = _job(facts, build, named)
+    queueing, targets = _queueing(facts, build, named)
+    job = queueing.job
+    reach = toolkit_reach(build) if build.toolkit == "cuda" else None
+    gpu_archs = build.gpu_archs or archs_to_cover(queueing, build.toolkit, reach.gpu_archs if reach else ())
+    scratch = options.scratch or (facts.site.job.scratch if job else None)
 
     prefix = options.prefix or os.path.join(data_dir(env), "software", source.name, source.version or "unversioned")
     pip = pip_build(build, source, facts.tools)
@@ -82,9 +96,18 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         work_dir=f"{cache_dir(env)}/work/{source.name}-{configuration}",
         prefix=prefix,
         job=job,
+        check_job=queueing.check_job,
+        sbatch=facts.sbatch,
+        ceilings=queueing.ceilings,
+        targets=queueing.targets,
+        worth_probing=queueing.worth_probing,
+        sightings_dir=sightings_dir(env, facts.cluster) if job else None,
+        memory_per_compiler_mb=_memory_per_compiler_mb(build),
+        scratch=None if scratch == "none" else scratch,
+        ccache=facts.tools.ccache,
         local_cpus=None if job else options.job.cpus_per_task or min(facts.site.job.cpus, facts.cpus),
         umask=facts.umask,
-        pythons=tuple(dict.fromkeys(filter(None, [facts.python, facts.site.python, "python3", "/usr/bin/python3"]))),
+        pythons=step_pythons(facts.python, facts.site),
         module_system=survey.modules.system,
         modules=survey.modules.names,
         before_modules={**before_modules(env, survey.modules, survey.read_by_modulefiles), **options.environment},
@@ -95,8 +118,9 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         driver=driver,
         cmake=cmake,
         pip=pip,
-        gpu_archs=build.gpu_archs,
-        toolkit=toolkit_reach(build) if build.toolkit == "cuda" else None,
+        gpu_archs=gpu_archs,
+        are_gpu_archs_stated=bool(build.gpu_archs),
+        toolkit=reach,
         required_paths=_required_paths(facts, build, environment.links_prefix),
         expected_libraries=expected_libraries(binding),
         expected_headers=expected_headers(binding),
@@ -111,8 +135,6 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         ),
         explain_rules=facts.site.explain_rules,
         options=options,
-        until=options.until,
-        ignore=options.ignore,
         findings=(),
     )
     findings = [
@@ -120,7 +142,8 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         *check_exported_archs(build),
         *check_can_be_planned(build, source),
         *check_python_environment(build),
-        *job_findings,
+        *queueing.findings,
+        *check_several_gpus(build, driver, gpu_archs, targets),
         *check_text(plan),
     ]
     return replace(plan, findings=worst_first(overruled(findings, options.ignore)))
@@ -141,28 +164,32 @@ def wanted_downloads(facts: Facts, options: Options) -> list[tuple[Download, boo
 def _decide(facts: Facts, options: Options) -> tuple[Build, Sequence[Partition]]:
     """Also the partitions of -p."""
     named = named_partitions(options.job.partition, facts.partitions) if facts.partitions is not None else []
-    return decide(facts.survey, options, facts.source, take_aim(facts.survey, options, named)), named
+    return decide(facts.survey, options, facts.source, take_aim(facts.survey, options, named, facts.knowledge)), named
 
 
-def _job(
-    facts: Facts, build: Build, named: Sequence[Partition]
-) -> tuple[JobRequest | None, list[TargetGpu], list[Finding]]:
-    """What is asked of Slurm, the GPUs that the build could then get, and what is wrong."""
-    options, wants_gpu = build.options, build.toolkit is not None
+def _queueing(facts: Facts, build: Build, named: Sequence[Partition]) -> tuple[Queueing, list[TargetGpu]]:
+    """What is asked of Slurm, and the GPUs that the build is then for."""
     if facts.partitions is None:
         gpus = [TargetGpu(gpu.arch, f"this machine's {gpu.name}", driver=gpu.driver) for gpu in facts.local_gpus]
-        return None, gpus, _without_slurm(options)
-    targets = named or [default_partition(facts.partitions, wants_gpu)]
-    request = job_request(options.job, facts.site.job, targets, wants_gpu)
-    findings = list(check_limits(request, targets, facts.partitions))
-    if wants_gpu and not build.gpu_archs:
-        findings += detection_warnings(options.job, targets, facts.partitions)
-    job_name = f"hpcinstall-{facts.source.name}-{facts.plan_id}"
-    return replace(request, job_name=job_name), named_gpus(request, targets), findings
+        return Queueing(findings=_without_slurm(build.options)), gpus
+    queueing = queue_for(build, named, facts.partitions, facts.site, facts.knowledge)
+    name, env = f"hpcinstall-{facts.source.name}-{facts.plan_id}", facts.survey.env
+    assert queueing.job
+    findings = [*queueing.findings, *check_sbatch_variables(queueing.job, env)]
+    # A node submits the check job, and knows nothing of this shell.
+    check_job = queueing.check_job and replace(with_personal_defaults(queueing.check_job, env), job_name=name)
+    named_jobs = replace(queueing, job=replace(queueing.job, job_name=name), check_job=check_job, findings=findings)
+    return named_jobs, target_gpus(queueing.targets)
+
+
+def _memory_per_compiler_mb(build: Build) -> int:
+    """Rough figures. One nvcc takes gigabytes, and more with PyTorch's headers."""
+    return 1000 * (2 if build.toolkit else 1) * (2 if build.demands("torch") else 1)
 
 
 def _without_slurm(options: Options) -> list[Finding]:
     for_slurm = [f"--{option}" for option in options.job.options() if option != "cpus-per-task"]
+    for_slurm += ["--build-partition"] * bool(options.build_partition)
     if for_slurm and not options.local:
         raise refusal(
             "slurm-unreachable",

@@ -19,6 +19,14 @@ _POLICIES = {
     "CMAKE_POLICY_DEFAULT_CMP0074": "NEW",
     "CMAKE_POLICY_DEFAULT_CMP0144": "NEW",
 }
+# Where the plan does not state the GPU, the job sets these once it has seen it.
+_FOR_ANY_ROCM_BUILD = (
+    Dialect("PYTORCH_ROCM_ARCH", toolkit="rocm"),
+    *(
+        Dialect(n, toolkit="rocm", channel="cmake")
+        for n in ("CMAKE_HIP_ARCHITECTURES", "GPU_TARGETS", "AMDGPU_TARGETS")
+    ),
+)
 # The job script passes these itself.
 _HANDLED_DEFINES = ("CMAKE_INSTALL_PREFIX", "CMAKE_TOOLCHAIN_FILE")
 
@@ -48,7 +56,8 @@ def choose_driver(
 
 
 def dialects_for(build: Build, source: Source) -> tuple[Dialect, ...]:
-    return tuple(d for d in source.dialects if d.toolkit == build.toolkit and d.variable not in build.options.decided)
+    dialects = (*source.dialects, *(() if build.gpu_archs else _FOR_ANY_ROCM_BUILD))
+    return tuple(d for d in dialects if d.toolkit == build.toolkit and d.variable not in build.options.decided)
 
 
 def cmake_build(build: Build, source: Source, environment: BuildEnvironment, tools: BuildTools) -> CMakeBuild | None:

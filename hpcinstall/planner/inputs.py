@@ -33,6 +33,8 @@ class Options:
     gpu_archs: tuple[str, ...] = ()
     site: Optional[str] = None
     local: bool = False
+    build_partition: Optional[str] = None
+    scratch: Optional[str] = None  # it may hold $NAME, for the node to fill in
     version: Optional[str] = None  # for `rebuild`: a commit's tag gave it, and the commit alone does not
     check: Optional[str] = None
     until: Optional[Literal["configure"]] = None

@@ -30,6 +30,10 @@ def cache_dir(env: Mapping[str, str]) -> str:
     return _xdg(env, "XDG_CACHE_HOME", ".cache")
 
 
+def sightings_dir(env: Mapping[str, str], cluster: str) -> str:
+    return f"{cache_dir(env)}/nodes/{cluster}"
+
+
 def home(env: Mapping[str, str]) -> str:
     return env.get("HOME") or os.path.expanduser("~")
 

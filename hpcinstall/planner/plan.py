@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, Optional
+from typing import Optional
 
 from hpcinstall.components.model import Component
 from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding
 from hpcinstall.hardware.dialects import Dialect
 from hpcinstall.hardware.fit import ToolkitReach
+from hpcinstall.hardware.targets import Target
 from hpcinstall.log_rule import Rule
 from hpcinstall.modules.model import ModuleSystem
 from hpcinstall.planner.inputs import Options
+from hpcinstall.planner.resources import Ceilings
 from hpcinstall.slurm.model import JobRequest
 from hpcinstall.source.model import BuildSystem, Channel, FixedText, MakeInstall, PythonProject, Setting, Switch
 
@@ -128,7 +130,16 @@ class Plan:
     work_dir: str
     prefix: str
     job: Optional[JobRequest]  # None: it runs in place
+    check_job: Optional[JobRequest]  # on the target, where `job` only compiles
+    sbatch: Optional[str]  # with which the one submits the other
+    ceilings: Ceilings  # of `job`
+    targets: tuple[Target, ...]
+    worth_probing: tuple[Target, ...]
+    sightings_dir: Optional[str]
     local_cpus: Optional[int]
+    memory_per_compiler_mb: int
+    scratch: Optional[str]
+    ccache: Optional[str]
     umask: int
     pythons: tuple[str, ...]  # for the job's steps, in order of preference
     module_system: Optional[ModuleSystem]
@@ -142,6 +153,7 @@ class Plan:
     cmake: Optional[CMakeBuild]  # None: there is no CMake, and the build needs none
     pip: Optional[PipBuild]
     gpu_archs: tuple[str, ...]  # empty: the node's
+    are_gpu_archs_stated: bool  # else they are the targets', and the node has the last word on its own
     toolkit: Optional[ToolkitReach]  # of a CUDA build: the job holds the node's GPU against it
     required_paths: tuple[str, ...]
     expected_libraries: dict[str, str]  # NAME of libNAME.so -> the path of directories that it may come from
@@ -152,8 +164,6 @@ class Plan:
     recorded_modules: tuple[RecordedModule, ...]
     explain_rules: tuple[Rule, ...]  # the site's
     options: Options
-    until: Optional[Literal["configure"]]
-    ignore: tuple[str, ...]
     findings: tuple[Finding, ...]
 
     @property
@@ -166,6 +176,16 @@ class Plan:
         enabled = {name: feature.switches for name, feature in self.features.items() if feature.enabled}
         in_cmake = {name: [s.variable for s in switches if s.channel == "cmake"] for name, switches in enabled.items()}
         return {name: switches for name, switches in in_cmake.items() if switches}
+
+    @property
+    def runs_on_other_nodes(self) -> bool:
+        """Whether what is built must also run on another kind of node than the one that builds it."""
+        return len(self.targets) > 1 or self.check_job is not None
+
+    @property
+    def has_launcher(self) -> bool:
+        """Whether CMake calls its compilers through the job's wrapper."""
+        return bool(self.ccache) or self.runs_on_other_nodes
 
     @property
     def is_gpu_build(self) -> bool:

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Optional
 
 from hpcinstall.findings import Finding, FindingError, refusal
-from hpcinstall.site.model import JobDefaults
+from hpcinstall.hardware.targets import Target
+from hpcinstall.site.model import JobDefaults, Site
 from hpcinstall.slurm.fitting import nodes_for
+from hpcinstall.slurm.hostlist import hosts_in
 from hpcinstall.slurm.model import JobRequest, NodeType, Partition, format_minutes, parse_minutes
 
 # Slurm's RealMemory defaults to 1 MB. A site that left it so does not schedule by memory.
 _LEAST_REAL_MEMORY_MB = 1024
+
+
+@dataclass(frozen=True)
+class Ceilings:
+    """The most that a job could ask for."""
+
+    minutes: Optional[int] = None
+    memory_mb: Optional[int] = None
 
 
 class AmbiguousPartitionError(FindingError):
@@ -24,8 +35,8 @@ class AmbiguousPartitionError(FindingError):
         super().__init__(Finding("partition-ambiguous", "error", "\n".join([headline, *_listing(choices)]), fix))
 
 
-def named_partitions(names: str | None, partitions: Sequence[Partition]) -> list[Partition]:
-    """Those of -p, which may be a comma list."""
+def named_partitions(names: str | None, partitions: Sequence[Partition], option: str = "-p") -> list[Partition]:
+    """Those of the option, which may be a comma list."""
     by_name = {partition.name: partition for partition in partitions}
     wanted = names.split(",") if names else []
     for name in wanted:
@@ -34,7 +45,7 @@ def named_partitions(names: str | None, partitions: Sequence[Partition]) -> list
             raise refusal(
                 "partition-unknown",
                 "\n".join([f"there is no partition called {name}; sinfo lists:", *_listing(partitions)]),
-                f"did you mean -p {close[0]}?" if close else "give one of these with -p",
+                f"did you mean {option} {close[0]}?" if close else f"give one of these with {option}",
             )
     return [by_name[name] for name in wanted]
 
@@ -75,26 +86,35 @@ def job_request(given: JobRequest, site: JobDefaults, targets: Sequence[Partitio
     )
 
 
-def detection_warnings(given: JobRequest, targets: Sequence[Partition], all_: Sequence[Partition]) -> Iterator[Finding]:
-    """Where a GPU build that relies on the node's own answer may go wrong."""
-    names = ",".join(partition.name for partition in targets)
-    elsewhere = [partition.name for partition in all_ if partition.has_gpu]
-    kinds = list(dict.fromkeys(kind for partition in targets for kind in partition.gpu_names))
-    # No error: some sites' GPU nodes have neither a Gres nor a feature to show for it.
-    if elsewhere and not kinds:
-        yield Finding(
-            "no-gpu-detected",
-            "warning",
-            f"Slurm lists no GPU in {names}, and this build fails if its node has none",
-            f"use -p {' or -p '.join(elsewhere)}; or name the GPU, for example: --gpu-arch 80",
-        )
-    elif len(kinds) > 1 and not (given.constraint or given.gres or given.gpus):
-        yield Finding(
-            "mixed-gpus",
-            "warning",
-            f"{names} has several kinds of GPU ({', '.join(kinds)}), and the build is for the one that its job gets",
-            "name them all with --gpu-arch, or choose one with --gres or -C",
-        )
+def short_job(like: JobRequest, site: JobDefaults, targets: Sequence[Partition], minutes: int, cpus: int) -> JobRequest:
+    """A small job on the same nodes, which backfill starts soon."""
+    small = replace(site, time=format_minutes(minutes), cpus=cpus)
+    return job_request(replace(like, time=None, cpus_per_task=None, mem=None), small, targets, wants_gpu=False)
+
+
+def probe_request(given: JobRequest, site: JobDefaults, partition: Partition, target: Target) -> JobRequest:
+    """Leaving out the partition's other nodes reaches a kind that no Gres or feature picks out."""
+    own = replace(
+        partition, node_types=tuple(n for n in partition.node_types if hosts_in(n.nodes) & hosts_in(target.nodes))
+    )
+    others = ",".join(node.nodes for node in partition.node_types if node not in own.node_types)
+    gpu = ":".join(filter(None, [target.gres, "1"]))
+    wish = replace(given, gres=None, gpus=None, exclude=others or None)
+    if target.gres and site.gpu_request != "none":
+        wish = replace(wish, gpus=gpu) if given.gpus or site.gpu_request == "gpus" else replace(wish, gres=f"gpu:{gpu}")
+    return short_job(job_request(wish, site, [own], target.has_gpu), site, [own], minutes=5, cpus=1)
+
+
+def step_pythons(own: str, site: Site) -> tuple[str, ...]:
+    """Those that a node may run hpcinstall's steps with, in order of preference."""
+    return tuple(dict.fromkeys(filter(None, [own, site.python, "python3", "/usr/bin/python3"])))
+
+
+def ceilings_for(request: JobRequest, targets: Sequence[Partition]) -> Ceilings:
+    nodes = nodes_for(request, targets)
+    minutes = [partition.max_minutes or 0 for partition in targets]
+    memory = [max((node.memory_mb for node in nodes), default=0), *(p.max_memory_per_node_mb for p in targets)]
+    return Ceilings(max(minutes) if all(minutes) else None, min(filter(None, memory), default=None))
 
 
 def _with_gpu(given: JobRequest, site: JobDefaults, nodes: Sequence[NodeType]) -> JobRequest:

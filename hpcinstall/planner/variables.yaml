@@ -109,8 +109,8 @@ cmake_only: >-
 # A job starts from an empty environment. These regular expressions say what it gets from the planning shell,
 # besides the search paths and the variables that the project or a loaded modulefile reads.
 carry:
-  always: '(C|CXX|CPP|F|FC|LD|CUDA)FLAGS|NVCC_\w+|CUDAHOSTCXX|CRAY(PE)?_\w+|MPICH_GPU_\w+|HIP_PLATFORM|(OMPI|MPICH|I_MPI)_(CC|CXX|FC|F77|F90)|\w+_LICENSE_FILE|PYTHONPATH|VIRTUAL_ENV|CMAKE_ARGS|PIP_(\w*INDEX\w*|FIND_LINKS|CERT|CONFIG_FILE|TRUSTED_HOST)|SSL_CERT_FILE|(?i:https?|no)_(?i:proxy)'
+  always: '(C|CXX|CPP|F|FC|LD|CUDA)FLAGS|(NVCC|CCACHE)_\w+|CUDAHOSTCXX|CRAY(PE)?_\w+|MPICH_GPU_\w+|HIP_PLATFORM|(OMPI|MPICH|I_MPI)_(CC|CXX|FC|F77|F90)|\w+_LICENSE_FILE|PYTHONPATH|VIRTUAL_ENV|CMAKE_ARGS|PIP_(\w*INDEX\w*|FIND_LINKS|CERT|CONFIG_FILE|TRUSTED_HOST)|SSL_CERT_FILE|(?i:https?|no)_(?i:proxy)'
   if_a_path: '\w+_(DIR|HOME|PREFIX|PATH)|\w+ROOT'
   never: '_.*|(SLURM|SBATCH|XDG|SSH|BASH|LMOD|VSCODE)_\w+|MODULE\w+|LOADEDMODULES|\w+_VISIBLE_DEVICES|(OLD)?PWD|HOST(NAME)?|TMPDIR|DESTDIR|LD_PRELOAD|E?UID|PPID|IFS|SHELLOPTS'
   secret_name: '(?i).*(TOKEN|SECRET|PASSW|CREDENTIAL|_KEY|APIKEY|AUTH|PASSPHRASE).*|.*_(PASS|PWD?|PAT)'
-  secret_value: '://[^/]*@'
+  secret_value: '://[^/]*@|(?i:token|passw(or)?d|secret|api.?key)='

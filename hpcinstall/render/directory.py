@@ -17,10 +17,14 @@ from cattrs.preconf.pyyaml import make_converter
 from hpcinstall.explain.table import all_rules
 from hpcinstall.files import write_atomically
 from hpcinstall.findings import refusal
+from hpcinstall.log_rule import Rule
 from hpcinstall.planner.plan import FORMAT, BuildEnvironment, Plan
+from hpcinstall.planner.retry import better_numbers
 from hpcinstall.render.record import draft_record
-from hpcinstall.render.steps_archive import steps_archive
+from hpcinstall.render.steps_archive import step_files
 from hpcinstall.render.text import job_script, modulefile_text, toolchain_file
+
+_RESERVE_BYTES = 64 * 1024  # the job frees them, to write its result on a full disk
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,15 @@ class PlanDirectory:
         return self.path / "submission.json"
 
     @property
+    def ending(self) -> Path:
+        """Slurm's last word on a job that wrote no result, kept for when Slurm has forgotten it."""
+        return self.path / "ending.json"
+
+    @property
+    def environment(self) -> Path:
+        return self.path / "environment.sh"
+
+    @property
     def wheels(self) -> Path:
         """What a pip build needs, in the folders build and run."""
         return self.path / "wheels"
@@ -63,11 +76,14 @@ class PlanDirectory:
         return self.path / "report.md"
 
     def write(self, plan: Plan, wheels: Path | None = None) -> None:
-        """Write all of it or, on an error, none. The folder `wheels` is moved in."""
+        """Write all of it or, on an error, none. The folder `wheels` is moved in, unless it is this plan's own."""
         document = make_converter().unstructure(plan)
-        rules = [asdict(replace(rule, examples=())) for rule in all_rules(plan.explain_rules)]
+        rules = [asdict(replace(rule, examples=())) for rule in rules_of(plan)]
         files: dict[str, str | bytes] = {
-            "steps.pyz": steps_archive(),
+            **step_files(),
+            "targets.json": json.dumps({"format": FORMAT, "targets": document["targets"]}),
+            ".reserve": os.urandom(_RESERVE_BYTES),
+            **({"check.sbatch": job_script(plan, is_check=True)} if plan.check_job else {}),
             "toolchain.cmake": toolchain_file(plan.environment, plan),
             "explain-rules.json": json.dumps({"format": FORMAT, "rules": rules}),
             "modulefile": modulefile_text(plan),
@@ -82,10 +98,13 @@ class PlanDirectory:
             draft.mkdir(parents=True)
             for name, content in files.items():
                 write_atomically(draft / name, content, 0o777 if name == self.script.name else 0o666)
-            if wheels:
+            if wheels and wheels != self.wheels:
                 shutil.move(wheels, draft / self.wheels.name)
             with self.last_run_set_aside():
-                shutil.rmtree(self.wheels, ignore_errors=True)
+                if wheels != self.wheels:
+                    shutil.rmtree(self.wheels, ignore_errors=True)
+                for stale in (self.environment, self.path / "check.sbatch"):
+                    stale.unlink(missing_ok=True)
                 for name in os.listdir(draft):
                     (draft / name).replace(self.path / name)
         except BaseException:
@@ -106,10 +125,16 @@ class PlanDirectory:
         except (yaml.YAMLError, cattrs.BaseValidationError, TypeError, KeyError):
             raise refusal("bad-plan", f"{self.plan_file} is damaged", "plan again, into a new directory") from None
 
+    def stop_stray_runs(self) -> None:
+        """A run that lives on where Slurm has lost its node sees this, and ends without a word."""
+        (self.path / ".latest-run").write_text("none\n")
+
     @contextmanager
     def last_run_set_aside(self) -> Iterator[None]:
         """Keep the last run's files under the ending .1, .2 and so on. If the block fails, they come back."""
-        files = [file for file in (self.log, self.result, self.progress, self.submission) if file.exists()]
+        files = [f for f in (self.log, self.result, self.progress, self.submission, self.ending) if f.exists()]
+        if files:
+            self.stop_stray_runs()
         number = 1
         while any(self.path.glob(f"*.{number}")):
             number += 1
@@ -120,6 +145,12 @@ class PlanDirectory:
             for file, kept in moved.items():
                 kept.replace(file)
             raise
+
+
+def rules_of(plan: Plan) -> list[Rule]:
+    """Those for explaining a log, with the commands that fit this plan as their fixes."""
+    fixes = better_numbers(plan)
+    return [replace(rule, fix=fixes.get(rule.id, rule.fix)) for rule in all_rules(plan.explain_rules)]
 
 
 def write_links(environment: BuildEnvironment) -> None:

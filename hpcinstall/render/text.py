@@ -12,11 +12,30 @@ import jinja2
 from hpcinstall import quoting
 from hpcinstall.components.providers import SEARCH_PATHS
 from hpcinstall.planner.plan import BuildEnvironment, Plan
+from hpcinstall.planner.retry import better_numbers
 from hpcinstall.shipped_files import TEMPLATES
+from hpcinstall.slurm.model import JobRequest
 
 
-def job_script(plan: Plan) -> str:
-    return templates().get_template("job.sbatch.j2").render(plan=plan, driver=plan.driver, search_paths=SEARCH_PATHS)
+def job_script(plan: Plan, is_check: bool = False) -> str:
+    return (
+        templates()
+        .get_template("job.sbatch.j2")
+        .render(
+            plan=plan,
+            job=plan.check_job if is_check else plan.job,
+            is_check=is_check,
+            driver=plan.driver,
+            search_paths=SEARCH_PATHS,
+            scratch_variables=quoting.variables_in(plan.scratch or ""),
+            better_numbers=better_numbers(plan, is_check),
+        )
+    )
+
+
+def probe_script(job: JobRequest, folder: str, pythons: Sequence[str], sightings_dir: str, index: str) -> str:
+    template = templates().get_template("probe.sbatch.j2")
+    return template.render(job=job, folder=folder, pythons=pythons, sightings_dir=sightings_dir, index=index)
 
 
 def toolchain_file(
@@ -51,6 +70,7 @@ def templates() -> jinja2.Environment:
     )
     environment.filters.update(
         bash=quoting.for_bash,
+        bash_with_variables=quoting.for_bash_with_variables,
         cmake=quoting.for_cmake,
         lua=quoting.for_lua,
         tcl=quoting.for_tcl,

@@ -33,6 +33,11 @@ def load_site(name_or_file: str | None) -> Site:
         raise _bad_config(path, "\n".join(cattrs.transform_error(error))) from None
     if parse_minutes(site.job.time) is None:
         raise _bad_config(path, f"job.time is {site.job.time!r}, and should be minutes, HH:MM:SS or DAYS-HH")
+    for nodes in site.nodes:
+        try:
+            _ = nodes.gpu_archs
+        except ValueError as error:
+            raise _bad_config(path, str(error)) from None
     for rule in site.explain_rules:
         for phrase in rule.when or ("",):
             if not re.search(r"[A-Za-z]{3}", re.sub(r"\{\w+\}", "", phrase)) or len(

@@ -1,4 +1,4 @@
-"""Call sinfo, sbatch and squeue. Their hazards are handled here and nowhere else.
+"""Call Slurm's commands. Their hazards are handled here and nowhere else.
 
 Output is asked for in a format of our own, since --json differs between releases and ignores filters.
 """
@@ -7,20 +7,24 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hpcinstall.findings import FindingError, refusal
-from hpcinstall.process import Outcome, run, which
+from hpcinstall.process import Outcome, run, run_attached, which
 from hpcinstall.slurm.model import JobRequest, NodeType, Partition, QueuedJob, parse_gpus, parse_minutes
+from hpcinstall.slurm.personal import PERSONAL, with_personal_defaults
 from hpcinstall.slurm.qos import QOS_COLUMNS, parse_qos, under_qos
 
 # Such variables beat #SBATCH lines, and hide jobs and partitions from a listing.
-_OVERRIDES = ("SBATCH_", "SQUEUE_", "SINFO_")
-# Sites tell users to set these in .bashrc. They stay, unless the plan has a value of its own.
-_PERSONAL = {"SBATCH_ACCOUNT": "account", "SBATCH_QOS": "qos", "SBATCH_RESERVATION": "reservation"}
+# Inside a job, the SLURM_ ones describe that job, and would be taken for the new one's.
+_OVERRIDES = re.compile(r"(SBATCH|SQUEUE|SINFO|SACCT|SCANCEL|SRUN)_.*|SLURM_(?!CONF|CLUSTERS$|JWT$).*")
 # What the clients say where they are installed but belong to no cluster.
 _UNCONFIGURED = "Could not establish a configuration source"
+_NO_ANSWER = re.compile(
+    "Unable to contact slurm controller|Socket timed out|Zero Bytes were transmitted|gave no answer"
+)
 
 
 def read_partitions(
@@ -29,7 +33,7 @@ def read_partitions(
     """Each with the limits that hold there for a job of that QOS. None where there is no Slurm."""
     if not which("sbatch", env):
         return None
-    command = ["sinfo", "--noheader", "--exact", "--format=%P|%a|%l|%c|%B|%m|%G|%f"]
+    command = ["sinfo", "--noheader", "--exact", "--format=%P|%a|%l|%c|%B|%m|%G|%f|%N"]
     outcome = run(command + ["--all"] * include_hidden, _without_overrides(env))
     if _UNCONFIGURED in outcome.stderr:
         return None
@@ -46,16 +50,16 @@ def read_partitions(
 
 
 def parse_partitions(listing: str, details: str = "") -> tuple[Partition, ...]:
-    rows = [row for line in listing.splitlines() if len(row := line.strip().split("|", 7)) == 8]
+    rows = [row for line in listing.splitlines() if len(row := line.strip().split("|")) >= 8]
     node_types: dict[tuple[str, str, str], dict[NodeType, None]] = {}
-    for name, state, limit, cpus, cpu_limit, memory, gres, features in rows:
+    for name, state, limit, cpus, cpu_limit, memory, gres, features, *hostlist in rows:
         usable = min(_number(cpus), _number(cpu_limit) or _number(cpus))
         named = tuple(feature for feature in features.split(",") if feature not in ("", "(null)"))
         found = node_types.setdefault((name, state, limit), {})
         if usable:  # a partition with no nodes has a row too
             gpus = parse_gpus(gres)
             kinds, counts = tuple(kind for kind, _ in gpus), tuple(count for _, count in gpus)
-            found[NodeType(usable, _number(memory), kinds, named, counts)] = None
+            found[NodeType(usable, _number(memory), kinds, named, counts, "".join(hostlist))] = None
     settings = (dict(re.findall(r"(\w+)=(\S+)", line)) for line in details.splitlines())
     by_name = {each.get("PartitionName"): each for each in settings}
     partitions = []
@@ -77,21 +81,52 @@ def parse_partitions(listing: str, details: str = "") -> tuple[Partition, ...]:
     return tuple(partitions)
 
 
+def cluster_name(env: Mapping[str, str]) -> str:
+    name = re.search(r"^ClusterName *= *([\w.-]+)", run(["scontrol", "show", "config"], env).stdout, re.MULTILINE)
+    return name[1] if name else "cluster"
+
+
+def unavailable_nodes(env: Mapping[str, str]) -> str:
+    """A hostlist."""
+    command = ["sinfo", "--noheader", "--all", "--states=down,drain,fail", "--format=%N"]
+    return ",".join(run(command, _without_overrides(env)).stdout.split())
+
+
 def submit(script: Path, request: JobRequest, env: Mapping[str, str]) -> str:
     """Returns the job's id."""
-    personal = {
-        name: env[name] for name, option in _PERSONAL.items() if name in env and option not in request.options()
-    }
+    personal = {name: env[name] for name, option in PERSONAL.items() if name in env and option not in request.options()}
     outcome = run(["sbatch", "--parsable", str(script)], {**_without_overrides(env), **personal})
     # A site's wrapper or submit filter may print lines of its own.
     job_id = re.search(r"^(\d+)(;\S+)?$", outcome.stdout, re.MULTILINE)
+    if _NO_ANSWER.search(outcome.stderr) and not job_id:
+        raise _unreachable(outcome)
     if not outcome.ok or not job_id:
         raise refusal(
             "submit-refused",
             f"Slurm did not take the job\n{(outcome.stderr or outcome.stdout).strip()}\nit asked for {request}",
-            "plan again with the options that this site wants (-p, -A, -q, -C, -t, -c, --mem, --gres)",
+            "try again with the options that this site wants (-p, -A, -q, -C, -t, -c, --mem, --gres)",
         )
     return job_id[1]
+
+
+def cancel(job_ids: Collection[str], env: Mapping[str, str]) -> None:
+    outcome = run(["scancel", *job_ids], _without_overrides(env))
+    if _NO_ANSWER.search(outcome.stderr):
+        raise _unreachable(outcome)
+
+
+def interactive(request: JobRequest, command: Sequence[str], env: Mapping[str, str], has_terminal: bool) -> int:
+    """Run a command on a node, with this terminal and none of this shell's variables. Returns its exit status."""
+    options = [f"--{option}={value}" for option, value in with_personal_defaults(request, env).options().items()]
+    srun = ["srun", *options, "--nodes=1", "--ntasks=1", "--export=TERM", *["--pty"] * has_terminal]
+    return run_attached([*srun, *command], _without_overrides(env))
+
+
+def refuse_if_down(env: Mapping[str, str]) -> None:
+    """Other commands take 18 s to give up on a controller that is down."""
+    outcome = run(["scontrol", "ping"], env, 30)
+    if "DOWN" in outcome.stdout and not re.search(r"\bUP\b", outcome.stdout):
+        raise _unreachable(replace(outcome, stderr=outcome.stdout.partition("\n")[0]))
 
 
 def read_my_jobs(env: Mapping[str, str]) -> list[QueuedJob]:
@@ -100,13 +135,25 @@ def read_my_jobs(env: Mapping[str, str]) -> list[QueuedJob]:
     Asking by id is no use: a purged id fails just as an unreachable controller does.
     """
     # A job's name can hold any printable separator.
-    columns = "\x1f".join(["%A", "%T", "%r", "%N", "%j", "%o"])
+    columns = "\x1f".join(["%A", "%T", "%r", "%N", "%j", "%o", "%P"])
     command = ["squeue", "--noheader", "--all", "--states=all", f"--user={os.getuid()}", f"--format={columns}"]
     outcome = run(command, _without_overrides(env))
     if not outcome.ok:
         raise _unreachable(outcome)
     rows = (line.split("\x1f") for line in outcome.stdout.split("\n"))
-    return [QueuedJob(*row) for row in rows if len(row) == 6 and row[0].isdigit()]
+    return [QueuedJob(*row) for row in rows if len(row) == 7 and row[0].isdigit()]
+
+
+def read_ended_jobs(job_ids: Collection[str], env: Mapping[str, str]) -> list[QueuedJob]:
+    """From the accounting, where there is one. It may still call a job running that the controller has lost."""
+    command = ["sacct", "--noheader", "--allocations", "--duplicates", "--parsable2", f"--jobs={','.join(job_ids)}"]
+    listing = run([*command, "--format=JobIDRaw,State,NodeList,JobName"], _without_overrides(env), 30).stdout
+    rows = (row for line in listing.splitlines() if len(row := line.split("|", 3)) == 4 and row[0].isdigit())
+    # Of a job that ran several times, the last row counts. Its state may read "CANCELLED by 54321".
+    jobs = {
+        (id_, name): QueuedJob(id_, state.partition(" ")[0], "None", node, name, "") for id_, state, node, name in rows
+    }
+    return [job for job in jobs.values() if not job.is_active]
 
 
 def _number(text: str) -> int:
@@ -115,7 +162,7 @@ def _number(text: str) -> int:
 
 
 def _without_overrides(env: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in env.items() if not name.startswith(_OVERRIDES)}
+    return {name: value for name, value in env.items() if not _OVERRIDES.fullmatch(name)}
 
 
 def _unreachable(outcome: Outcome) -> FindingError:

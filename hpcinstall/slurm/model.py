@@ -14,6 +14,7 @@ class NodeType:
     gpus: tuple[str, ...] = ()  # the type of each kind of GPU in its Gres; "" where Slurm names none
     features: tuple[str, ...] = ()
     gpu_counts: tuple[int, ...] = ()  # of each of those kinds
+    nodes: str = ""  # a hostlist
 
     @property
     def gpu_feature(self) -> str | None:
@@ -64,10 +65,22 @@ class JobRequest:
     mem: Optional[str] = None
     gres: Optional[str] = None
     gpus: Optional[str] = None
+    reservation: Optional[str] = None
+    exclude: Optional[str] = None
 
     def options(self) -> dict[str, str]:
         values = {field.name.replace("_", "-"): getattr(self, field.name) for field in fields(self)}
         return {option: str(value) for option, value in values.items() if value is not None}
+
+    @property
+    def gpu_type(self) -> str:
+        """The one that it asks for by name, else ""."""
+        return next((kind for kind, _ in self.gpus_wanted), "")
+
+    @property
+    def warning_s(self) -> int:
+        """How long before its time limit the job wants a signal. Slurm may send it a minute earlier than that."""
+        return min(max((parse_minutes(self.time or "") or 60) * 3, 5), 60)
 
     @property
     def asks_for_gpu(self) -> bool:
@@ -93,6 +106,7 @@ class QueuedJob:
     node: str
     name: str
     script: str
+    partition: str = ""
 
     @property
     def is_active(self) -> bool:

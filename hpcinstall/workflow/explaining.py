@@ -17,7 +17,7 @@ from hpcinstall.modules.state import read_module_state
 from hpcinstall.modules.subshell import available_modules
 from hpcinstall.planner.checks.compatibility import compatibility
 from hpcinstall.planner.plan import Plan
-from hpcinstall.render.directory import PlanDirectory
+from hpcinstall.render.directory import PlanDirectory, rules_of
 from hpcinstall.site.load import load_site
 from hpcinstall.versions import numbers
 from hpcinstall.workflow.mending import candidates
@@ -49,7 +49,7 @@ def _causes_of_run(directory: PlanDirectory, plan: Plan, status: Status) -> list
         first_line = 1
         while log.tell() < (status.log_start or 0) and log.readline():
             first_line += 1
-        return find_causes(log, all_rules(plan.explain_rules), first_line)
+        return find_causes(log, rules_of(plan), first_line)
 
 
 def _with_modules(causes: Sequence[Cause], loaded: Sequence[str], env: Mapping[str, str]) -> list[Finding]:

@@ -1,30 +1,32 @@
-"""Start a plan's job, ask after it, and follow it to its end."""
+"""Start a plan's job, and cancel it."""
 
 from __future__ import annotations
 
 import json
 import os
 import shlex
+import signal
 import socket
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from hpcinstall.files import write_atomically
-from hpcinstall.findings import Finding, FindingError, refusal
+from hpcinstall.findings import FindingError, overruled, refusal
+from hpcinstall.planner.checks.limits import check_limits
 from hpcinstall.planner.plan import Plan
+from hpcinstall.planner.resources import named_partitions
 from hpcinstall.process import start_detached
 from hpcinstall.render.directory import PlanDirectory
-from hpcinstall.slurm.commands import read_my_jobs, submit
-from hpcinstall.slurm.model import QueuedJob
-from hpcinstall.workflow.status import Status, judge, read_records
+from hpcinstall.slurm.commands import cancel, read_my_jobs, read_partitions, refuse_if_down, submit
+from hpcinstall.slurm.model import JobRequest
+from hpcinstall.workflow.builds import note_build
+from hpcinstall.workflow.following import current_status, statuses
+from hpcinstall.workflow.status import Status, jobs_of
 
-# Files are cheap to look at. The controller is not: admins ban tools that hammer it.
-_FILE_POLL_S, _SLOWEST_FILE_POLL_S = 0.2, 2.0
-_QUEUE_POLL_S, _SLOWEST_QUEUE_POLL_S = 2.0, 30.0
-# How long a result may take to show on a shared file system after its job has left the queue.
-_RESULT_GRACE_S = 10.0
+_CANCEL_PATIENCE_S = 40  # Slurm kills what is left after 30, unless the site has changed that
 
 
 def open_plan(path: str) -> tuple[PlanDirectory, Plan]:
@@ -52,61 +54,62 @@ def start(directory: PlanDirectory, plan: Plan, env: Mapping[str, str]) -> Statu
             pid = start_detached(["/bin/bash", "-p", str(directory.script)], env, directory.log)
             status = replace(status, state="running", node=socket.gethostname(), pid=pid)
     write_atomically(directory.submission, json.dumps(asdict(status)))
+    note_build(plan, env)
     return status
+
+
+def resized(directory: PlanDirectory, plan: Plan, size: JobRequest, env: Mapping[str, str]) -> Plan:
+    """The plan with another time, CPU count or memory, written back so that plain sbatch gets them too."""
+    changes = {name: value for name, value in asdict(size).items() if value}
+    if not changes:
+        return plan
+    options = replace(plan.options, job=replace(plan.options.job, **changes))
+    plan = replace(plan, options=options, local_cpus=None if plan.job else size.cpus_per_task or plan.local_cpus)
+    if plan.job:
+        job = replace(plan.job, **changes)
+        partitions = read_partitions(env, True, job.qos) or ()
+        findings = check_limits(job, named_partitions(job.partition, partitions), ())
+        if errors := [finding for finding in overruled(findings, options.ignore) if finding.severity == "error"]:
+            raise FindingError(*errors)
+        plan = replace(plan, job=job)
+    directory.write(plan, directory.wheels)
+    return plan
 
 
 def refuse_if_active(directory: PlanDirectory, plan: Plan, env: Mapping[str, str]) -> None:
     status = current_status(directory, plan, env)
     if status.is_active:
+        path = shlex.quote(str(directory.path))
         raise refusal(
             "job-active",
             f"the job of {directory.path} is still {status.state}",
-            f"wait with `hpcinstall status {shlex.quote(str(directory.path))} --wait`, "
-            f"or cancel it with `{cancel_command(status)}`",
+            f"wait with `hpcinstall status {path} --wait`, or end it with `hpcinstall cancel {path}`",
         )
 
 
-def cancel_command(status: Status) -> str:
-    return f"scancel {status.job_id}" if status.job_id else f"kill {status.pid}"
-
-
-def current_status(directory: PlanDirectory, plan: Plan, env: Mapping[str, str]) -> Status:
-    return next(follow(directory, plan, env, grace=0))
-
-
-def follow(
-    directory: PlanDirectory, plan: Plan, env: Mapping[str, str], grace: float = _RESULT_GRACE_S
-) -> Iterator[Status]:
-    """The status, again and again while the job is active. The last one is the verdict."""
+def cancel_job(directory: PlanDirectory, plan: Plan, env: Mapping[str, str]) -> tuple[bool, Status]:
+    """Whether there was one to cancel, and its status once it has ended or some time has passed."""
     began = time.monotonic()
-    next_query, interval = began, _QUEUE_POLL_S
-    queue: list[QueuedJob] | None = None
-    trouble: tuple[Finding, ...] = ()
-    asked_in = None
-    lost_since = None
+    cancelled: set[str] = set()
     while True:
-        records = read_records(directory)
-        phase = (records.started and (records.started.job_id, records.started.state), records.result is None)
-        if time.monotonic() >= next_query or phase != asked_in:
-            queue, trouble = _ask_slurm(plan, env)
-            asked_in, next_query = phase, time.monotonic() + interval
-            interval = min(interval * 1.5, _SLOWEST_QUEUE_POLL_S)
-            records = read_records(directory)
-        status = judge(directory, plan, records, queue)
-
-        if any(finding.id == "job-lost" for finding in status.findings):
-            lost_since = lost_since or time.monotonic()
-            if time.monotonic() - lost_since < grace:
-                status = replace(status, state="running", findings=())
-        yield status if records.result and not status.is_active else replace(status, findings=status.findings + trouble)
-        if not status.is_active:
-            return
-        time.sleep(min(_FILE_POLL_S + (time.monotonic() - began) / 100, _SLOWEST_FILE_POLL_S))
+        if plan.job:
+            refuse_if_down(env)
+        queue = read_my_jobs(env) if plan.job else None
+        [status] = statuses([(directory, plan)], queue, env)
+        if not status.is_active or time.monotonic() - began > _CANCEL_PATIENCE_S:
+            return bool(cancelled), status
+        # Asked again each time, since a build job may have submitted its check job meanwhile.
+        ids = {job.id for job in jobs_of(directory, plan, status, queue or ()) if job.is_active} - cancelled
+        if ids:
+            cancel(ids, env)
+        elif not (status.job_id or cancelled):
+            _end_process(status)
+        cancelled |= ids or {str(status.pid)}
+        time.sleep(max(0.3, (time.monotonic() - began) / 2))
 
 
-def _ask_slurm(plan: Plan, env: Mapping[str, str]) -> tuple[list[QueuedJob] | None, tuple[Finding, ...]]:
-    """A controller that is down harms no job, so it is only a warning."""
-    try:
-        return (read_my_jobs(env) if plan.job else None), ()
-    except FindingError as error:
-        return None, tuple(replace(finding, severity="warning") for finding in error.findings)
+def _end_process(status: Status) -> None:
+    if status.node != socket.gethostname() or not status.pid:
+        raise refusal("job-active", f"this build runs in place, on {status.node}", "cancel it from that machine")
+    with suppress(ProcessLookupError):
+        os.kill(status.pid, signal.SIGTERM)

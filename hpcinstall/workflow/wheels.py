@@ -64,7 +64,7 @@ def complete_wheels(directory: PlanDirectory, plan: Plan, shell: Mapping[str, st
         more = ask("get_requires_for_build_wheel")
         fetcher.for_build([*project.build_requires, *(more or ())])
         computed = ask("prepare_metadata_for_build_wheel") if project.may_compute_requires else None
-    conflicts = overruled(check_conflicts(computed or (), python), plan.ignore)
+    conflicts = overruled(check_conflicts(computed or (), python), plan.options.ignore)
     if has_error(conflicts):
         raise FindingError(*conflicts)
     fetcher.for_running([*project.run_requires, *(computed or ())])
@@ -88,7 +88,7 @@ class _Fetcher:
     def for_running(self, texts: Sequence[str]) -> None:
         """Every installed package stays as it is. One that does not fit has been reported, and ignored."""
         # setuptools may want them while it builds.
-        if self.plan.until is None or "setuptools" in self.build.project.backend:
+        if self.plan.options.until is None or "setuptools" in self.build.project.backend:
             self._fetch("run", texts, self.python.installed, kept=self.python.installed)
 
     def _fetch(self, kind: str, texts: Sequence[str], skipped: Collection[str], kept: Collection[str]) -> None:

@@ -6,7 +6,10 @@
 set_up_debian() {
     "$@" "$checkout/scripts/lib/apt-install" \
         python3-venv python3-dev g++ gfortran make cmake ninja-build meson autoconf automake \
-        clang clang-tools lld pkg-config git patch dpkg-dev xz-utils libopenblas-dev
+        clang clang-tools lld pkg-config git patch dpkg-dev xz-utils libopenblas-dev procps
+    # Here, and not by each cluster that needs them: several start at once.
+    "$@" "$checkout/scripts/lib/apt-install" \
+        slurmctld slurmd slurm-client slurmdbd mariadb-server-core munge openssh-server openssh-client iproute2 tcl lmod
 }
 
 # conda_tool NAME PACKAGE...
@@ -69,6 +72,7 @@ set_up_tools() {
     conda_tool cuda13 cuda-version=13.0 cuda-nvcc-impl cuda-nvcc-tools cuda-cudart-dev cuda-cudart-static cuda-cccl
     conda_tool old-cmake cmake=3.14
     conda_tool new-cmake 'cmake>=4'
+    conda_tool ccache ccache
     conda_tool blis blis=2.0
     conda_tool netlib 'liblapack=3.11.*=*netlib'
     conda_tool hdf5-fftw 'hdf5=1.14.*=nompi*' 'fftw=3.3.*=nompi*'

@@ -4,9 +4,11 @@ import subprocess
 
 import pytest
 
+from hpcinstall.hardware.amd import detect_amd_gpus
 from hpcinstall.hardware.archs import parse_archs, runs_on
 from hpcinstall.hardware.fit import ToolkitReach
 from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
+from hpcinstall.hardware.targets import Target
 from hpcinstall.job.node import choose_gpu_archs
 from tests.support.samples import CHECKOUT, ids, write_files
 
@@ -45,7 +47,9 @@ def test_the_driver_answers_where_nvidia_smi_cannot(tmp_path, says, status):
     text = (CHECKOUT / "scripts/cluster/libcuda.c").read_text()
     text = text.replace("static int devices;", '#define getenv(name) "0" /* the job has a GPU */\nstatic int devices;')
     subprocess.run(["gcc", "-shared", "-fPIC", *facts, "-xc", "-", "-o", driver], input=text, text=True, check=True)
-    assert detect_gpus(nvidia_smi(tmp_path, says, status), str(driver)) == [Gpu("Old card", "75")]
+    assert detect_gpus(nvidia_smi(tmp_path, says, status), str(driver)) == [
+        Gpu("Old card", "75", None if status else "535.1")
+    ]
 
 
 def test_archs_as_people_type_them():
@@ -77,3 +81,40 @@ def test_which_code_runs_where(code, gpu, runs):
 def test_the_node_is_held_against_the_toolkit(tmp_path, card, archs, found):
     choice = choose_gpu_archs("n1", [], nvidia_smi(tmp_path, card), ToolkitReach("13.0", ("75", "80", "86"), "580.65"))
     assert (choice.archs, ids(choice.findings)) == (archs, found)
+
+
+def test_under_mig_a_field_may_be_withheld(tmp_path):
+    assert detect_gpus(nvidia_smi(tmp_path, "NVIDIA A100-SXM4-80GB, 8.0, [N/A]")) == [
+        Gpu("NVIDIA A100-SXM4-80GB", "80")
+    ]
+
+
+def test_the_nodes_answer_overrules_its_name_and_keeps_the_other_kinds(tmp_path):
+    named = [Target("p", f"{n}[01-20]", gpu_archs=(a,), gpu_known_by="name") for n, a in (("a", "80"), ("v", "70"))]
+    env = nvidia_smi(tmp_path, "NVIDIA H100, 9.0, 580.65")
+    assert choose_gpu_archs("a07", ["70", "80"], env, ANY_TOOLKIT, targets=named).archs == ["70", "90"]
+    [finding] = choose_gpu_archs("a07", ["70", "80"], env, ANY_TOOLKIT, targets=named, is_built=True).findings
+    assert (finding.id, finding.severity) == ("wrong-gpu-arch", "error")
+
+
+def test_amd_by_rocminfo(tmp_path):
+    agents = [("AMD EPYC 7A53", "AMD EPYC 7A53"), ("gfx90a", "AMD Instinct MI250X"), ("gfx90a", "AMD Instinct MI250X")]
+    listing = "ROCk module version 6.7.0 is loaded\n" + "".join(
+        f"Agent {n}\n  Name:      {name}    \n  Marketing Name:   {card}   \n    Name:  amdgcn-amd-amdhsa--{name}\n"
+        for n, (name, card) in enumerate(agents, 1)
+    )
+    write_files(tmp_path, {"rocm/bin/rocminfo": f"#!/bin/sh\necho '{listing}'"})
+    env = {"PATH": "", "ROCM_PATH": f"{tmp_path}/rocm"}
+    assert detect_amd_gpus(env, tmp_path) == [Gpu("AMD Instinct MI250X", "gfx90a", "6.7.0")]
+    assert choose_gpu_archs("n1", [], env, ANY_TOOLKIT, "amd").archs == ["gfx90a"]
+
+
+def test_amd_by_the_kernel(tmp_path):
+    env = {"PATH": "", "ROCM_PATH": str(tmp_path)}
+    with pytest.raises(NoGpuError, match="rocminfo"):
+        detect_amd_gpus(env, tmp_path)
+    versions = (0, 90010, 90402, 110000)
+    write_files(
+        tmp_path, {f"{n}/properties": f"simd_count 4\ngfx_target_version {v}\n" for n, v in enumerate(versions)}
+    )
+    assert [gpu.arch for gpu in detect_amd_gpus(env, tmp_path)] == ["gfx90a", "gfx942", "gfx1100"]

@@ -79,7 +79,7 @@ def test_an_unknown_partition():
     ("job", "warnings"),
     [
         ({"partition": "cpu"}, ["no-gpu-detected"]),
-        ({"partition": "gpu"}, ["mixed-gpus"]),
+        ({"partition": "gpu"}, []),
         ({"partition": "gpu", "constraint": "a100"}, []),
         ({"partition": "hopper"}, []),
     ],

@@ -21,12 +21,15 @@ def test_a_plan_reads_back_whole(directory):
     directory.write(planned)
     assert directory.read() == planned
     assert sorted(file.name for file in directory.path.iterdir()) == [
+        ".reserve",
         "explain-rules.json",
         "job.sbatch",
+        "microarchitectures.json",
         "modulefile",
         "plan.yaml",
         "record.json",
         "steps.pyz",
+        "targets.json",
         "toolchain.cmake",
     ]
 

@@ -1,17 +1,13 @@
-import random
 import subprocess
 
 import pytest
 
-from hpcinstall.quoting import for_cmake
+from hpcinstall.quoting import for_bash_with_variables, for_cmake, for_lua, for_tcl
 from hpcinstall.render.text import job_script, shell_exports
 from hpcinstall.slurm.model import JobRequest
 from tests.support.samples import EXAMPLE, PROJECTS, loaded, plan
 from tests.support.shells import cached
-
-_random = random.Random(2)
-PIECES = [*" '\"$`#%;\\\n]=[()*é", "${HOME}", "$(id)", "]]", "]=]", "@A@"]
-HOSTILE = ["".join(_random.choices(PIECES, k=_random.randint(1, 6))) for _ in range(200)]
+from tests.support.texts import HOSTILE
 
 
 def test_exports_reach_bash_unchanged():
@@ -25,6 +21,25 @@ def test_values_reach_cmake_unchanged(tmp_path):
     (tmp_path / "s.cmake").write_text("".join(f"file(WRITE {n} {for_cmake(text)})\n" for n, text in enumerate(HOSTILE)))
     subprocess.run(["cmake", "-P", "s.cmake"], cwd=tmp_path, check=True)
     assert [(tmp_path / str(n)).read_text() for n in range(len(HOSTILE))] == HOSTILE
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize(
+    ("program", "line", "quote"),
+    [
+        ("tools/lmod/bin/lua", 'io.write(%s, "\\0")', for_lua),
+        ("tools/environment-modules/bin/tclsh", 'if {1} {puts -nonewline %s; puts -nonewline "\\0"}', for_tcl),
+    ],
+)
+def test_values_reach_modulefiles_unchanged(tmp_path, program, line, quote):
+    (tmp_path / "s").write_text("".join(line % quote(text) + "\n" for text in HOSTILE))
+    done = subprocess.run([cached(program), tmp_path / "s"], capture_output=True, env={"LANG": "C.UTF-8"})
+    assert done.stdout.decode().split("\0")[:-1] == HOSTILE
+
+
+def test_a_scratch_directory_expands_its_variables_and_nothing_else():
+    script = "A=/x B='y z'; printf %s " + for_bash_with_variables("$A/${B}_`id` $(id)/$A")
+    assert subprocess.run(["bash", "-c", script], capture_output=True).stdout == b"/x/y z_`id` $(id)//x"
 
 
 def test_every_directive_comes_before_the_first_command():
@@ -48,9 +63,12 @@ def test_every_directive_comes_before_the_first_command():
         (PROJECTS / "old-find-cuda", loaded("cuda"), {"partitions": None, "gpu_archs": ("80", "90"), "cmake": (3, 13)}),
         (PROJECTS / "writes-into-source", {}, {"defines": {"A": "$x `y` 'z'"}, "prefix": "/a b", "ignore": ("x",)}),
         (EXAMPLE, {}, {"partitions": None, "until": "configure"}),
+        (EXAMPLE, loaded("cuda"), {"job": JobRequest(partition="gpu"), "build_partition": "cpu", "scratch": "$S/x"}),
+        (EXAMPLE, {}, {"job": JobRequest(partition="gpu"), "build_partition": "cpu", "command": "make"}),
     ],
 )
 def test_shellcheck_passes_rendered_jobs(project, components, options):
-    script = job_script(plan(project, components, **options))
-    done = subprocess.run([cached("venv/bin/shellcheck"), "-"], input=script, text=True, capture_output=True)
-    assert (done.returncode, done.stdout) == (0, "")
+    planned = plan(project, components, **options)
+    for script in {job_script(planned), job_script(planned, is_check=bool(planned.check_job))}:
+        done = subprocess.run([cached("venv/bin/shellcheck"), "-"], input=script, text=True, capture_output=True)
+        assert (done.returncode, done.stdout) == (0, "")

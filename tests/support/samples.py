@@ -1,5 +1,6 @@
 """Small stand-ins for what the readers find, for tests of the planner and all that follows it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from hpcinstall.components.model import Abilities, BuildTools, Component, Stack
@@ -20,10 +21,10 @@ EXAMPLE = CHECKOUT / "examples/saxpy"
 
 # What sinfo prints on the test cluster.
 PARTITIONS = parse_partitions(
-    "cpu*|up|4:00:00|8|UNLIMITED|16000|(null)|cpu,rome\n"
-    "gpu|up|2:00:00|8|UNLIMITED|16000|gpu:a100:2|a100,milan\n"
-    "gpu|up|2:00:00|8|UNLIMITED|16000|gpu:v100:2|v100,skylake\n"
-    "hopper|up|1:00:00|8|UNLIMITED|16000|gpu:2|hopper,genoa\n"
+    "cpu*|up|4:00:00|8|UNLIMITED|16000|(null)|cpu,rome|cpu01\n"
+    "gpu|up|2:00:00|8|UNLIMITED|16000|gpu:a100:2|a100,milan|a100-01\n"
+    "gpu|up|2:00:00|8|UNLIMITED|16000|gpu:v100:2|v100,skylake|v100-01\n"
+    "hopper|up|1:00:00|8|UNLIMITED|16000|gpu:2|hopper,genoa|h100-01\n"
 )
 _LIBRARIES = {"cuda": "cudart", "lapack": "openblas"}
 
@@ -95,9 +96,17 @@ def environment_for(seen, **options):
 
 
 def plan(
-    project=EXAMPLE, components=None, env=None, partitions=PARTITIONS, cmake=(3, 25), seen=None, gpus=(), **options
+    project=EXAMPLE,
+    components=None,
+    env=None,
+    partitions=PARTITIONS,
+    cmake=(3, 25),
+    seen=None,
+    gpus=(),
+    facts=None,
+    **options,
 ):
-    """`seen` is a whole Survey, in place of `components` and `env`. `gpus` are this machine's."""
+    """`seen` is a whole Survey, in place of `components` and `env`. `gpus` are this machine's, and `facts` any others."""
     tools = BuildTools(
         "/usr/bin/cmake" if cmake else None,
         cmake,
@@ -106,7 +115,7 @@ def plan(
         frozenset(["meson", "ninja", "autoreconf"]),
     )
     source, seen = read_source(str(project), wish=Wish(command=options.get("command"))), seen or survey(components, env)
-    facts = Facts(
+    usual = Facts(
         seen,
         source,
         Tree(source.root, source.root),
@@ -118,8 +127,9 @@ def plan(
         0o022,
         4,
         gpus,
+        sbatch="/usr/bin/sbatch",
     )
-    return make_plan(facts, Options(**options))
+    return make_plan(replace(usual, **facts or {}), Options(**options))
 
 
 def ids(findings):

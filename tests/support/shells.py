@@ -9,6 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pexpect
 import pytest
 
 
@@ -39,6 +40,13 @@ class Shell:
 
     def json(self, line, status=0):
         return json.loads(self.run(f"{line} --json", status).stdout)
+
+
+def terminal(login, line):
+    program, *arguments = login.argv(f"export TERM=xterm; exec {line}")
+    # A terminal sends Ctrl-C to every process in it, and the helpers that enter the cluster would die of it.
+    arguments = ["--ignore-signal=INT", program, *arguments[:-3], "env", "--default-signal=INT", *arguments[-3:]]
+    return pexpect.spawn("env", arguments, encoding="utf-8", timeout=60, dimensions=(24, 100))
 
 
 def wait_until(condition, seconds=60):

@@ -5,16 +5,17 @@ import pytest
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.slurm.model import QueuedJob
 from hpcinstall.workflow.build_log import GrowingLog, Milestone
+from hpcinstall.workflow.following import query_interval
 from hpcinstall.workflow.status import Records, Status, judge
-from tests.support.samples import ids, plan
+from tests.support.samples import ids, plan, verdicts
 
 PLAN = plan(out="/plan")
 RUNNING = Status(state="running", stage="build", job_id="7")
 INSTALLED = Status(state="installed", job_id="7")
 
 
-def job(state, id_="7", name=PLAN.job.job_name, script="/plan/job.sbatch"):
-    return QueuedJob(id_, state, "None", "n1", name, script)
+def job(state, id_="7", name=PLAN.job.job_name, script="/plan/job.sbatch", reason="None", partition="p"):
+    return QueuedJob(id_, state, reason, "n1", name, script, partition)
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,9 @@ def job(state, id_="7", name=PLAN.job.job_name, script="/plan/job.sbatch"):
         (INSTALLED, None, [job("FAILED", "6")], ("installed", "7", [])),
         (INSTALLED, None, [job("COMPLETED"), job("RUNNING", "8")], ("running", "8", [])),
         (Status(state="cancelled", job_id="7"), None, [job("PENDING")], ("pending", "7", [])),  # requeued
+        (None, RUNNING, [job("PREEMPTED")], ("failed", "7", ["preempted"])),
+        (None, RUNNING, [job("OUT_OF_MEMORY")], ("failed", "7", ["out-of-memory"])),
+        (None, Status(state="pending", job_id="7"), [job("COMPLETING")], ("running", "7", [])),  # being requeued
     ],
 )
 def test_verdicts(result, started, queue, expected):
@@ -51,3 +55,46 @@ def test_milestones_are_read_as_the_log_grows(tmp_path):
     assert list(log.new_milestones()) == [Milestone("configure"), Milestone("build"), Milestone("build", (45, 100))]
     file.write_bytes(file.read_bytes() + b"12] b\n")
     assert list(log.new_milestones()) == [Milestone("build", (12, 212))]
+
+
+@pytest.mark.parametrize(
+    ("reason", "partition", "expected"),
+    [
+        ("Priority", "p", []),
+        ("QOSMaxJobsPerUserLimit", "p", []),
+        ("AssocGrpCPURunMinutesLimit", "p", []),
+        ("QOSMaxWallDurationPerJobLimit", "p", ["error over-limit"]),
+        ("QOSMaxGRESPerJob", "p", ["error over-limit"]),
+        ("PartitionTimeLimit", "p,q", ["warning over-limit"]),
+        ("InvalidAccount", "p", ["error never-starts"]),
+        ("AssocGrpBillingMinutes", "p", ["warning over-limit"]),
+        ("ReqNodeNotAvail, Reserved for maintenance", "p", ["warning partition-down"]),
+    ],
+)
+def test_reasons_for_pending(reason, partition, expected):
+    queue = [job("PENDING", reason=reason, partition=partition)]
+    status = judge(PlanDirectory(Path("/plan")), PLAN, Records(None, None), queue)
+    assert (verdicts(status.findings), status.is_stuck) == (expected, "error" in str(expected))
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("*** JOB 7 ON n1 CANCELLED AT 2026-01-01T10:00:00 DUE TO TIME LIMIT ***", ("failed", ["time-limit"])),
+        ("*** JOB 7 ON n1 CANCELLED AT 2026-01-01T10:00:00 ***", ("cancelled", [])),
+        ("Detected 1 oom_kill event in StepId=7.batch.", ("failed", ["out-of-memory"])),
+        ("*** JOB 6 ON n1 CANCELLED AT 2026-01-01T10:00:00 ***", ("failed", ["job-lost"])),
+    ],
+)
+def test_the_log_tells_of_a_purged_job(tmp_path, line, expected):
+    (tmp_path / "build.log").write_text(f"slurmstepd: error: {line}\n")
+    status = judge(PlanDirectory(tmp_path), PLAN, Records(None, RUNNING), [])
+    assert (status.state, ids(status.findings)) == expected
+
+
+def test_a_day_of_watching_is_few_queries():
+    elapsed, times = 0, []
+    while (elapsed := elapsed + query_interval(elapsed)) < 24 * 3600:
+        times.append(elapsed)
+    assert sum(time < 60 for time in times) < 10
+    assert len(times) < 900

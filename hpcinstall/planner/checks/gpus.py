@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from hpcinstall.components.model import Component, Problem, Swap
 from hpcinstall.findings import Finding
-from hpcinstall.hardware.archs import arch_name, arch_number, best_code_for, is_amd
+from hpcinstall.hardware.archs import arch_name, arch_number, best_code_for, in_order, is_amd, runs_on
 from hpcinstall.hardware.fit import ToolkitReach, needs_older_toolkit, old_driver_message, unbuildable_message
 from hpcinstall.modules.model import split_path
 from hpcinstall.planner.aim import TargetGpu
 from hpcinstall.planner.build import Build
 from hpcinstall.planner.checks.compatibility import compatibility
+from hpcinstall.planner.plan import Driver
 from hpcinstall.versions import is_older, numbers
 
 
@@ -44,7 +45,8 @@ def check_gpus(build: Build, targets: Sequence[TargetGpu]) -> Iterator[Finding]:
         yield from _stated_archs(build.gpu_archs, cuda, reach)
     elif reach.gpu_archs:
         served = [gpu for gpu in targets if best_code_for(gpu.arch, reach.gpu_archs)]
-        yield from (_unbuildable(cuda, reach, gpu, served) for gpu in targets if gpu not in served)
+        unserved = {gpu.arch: gpu for gpu in targets if gpu not in served}
+        yield from (_unbuildable(cuda, reach, gpu, served) for gpu in unserved.values())
     elif build.compiles_cuda and (targets or build.gpu_archs):
         yield Finding("not-checked", "note", f"CUDA {reach.version} does not say which GPUs it can build for")
 
@@ -52,8 +54,28 @@ def check_gpus(build: Build, targets: Sequence[TargetGpu]) -> Iterator[Finding]:
     if demand := next((demand for demand in fixed if not _can_build(demand.value, reach)), None):
         problem = _unbuildable(cuda, reach, TargetGpu(demand.value, f"what {demand.location} asks for"), ())
         yield replace(problem, fix=f"take it out there, in your copy or with --patch FILE; or {problem.fix}")
-    if driver := next(filter(None, (gpu.driver for gpu in targets)), None):
-        yield from _old_driver(cuda, reach, driver)
+    meant = (gpu for gpu in targets if not build.gpu_archs or best_code_for(gpu.arch, build.gpu_archs))
+    if oldest := min((gpu for gpu in meant if gpu.driver), key=lambda gpu: numbers(gpu.driver), default=None):
+        yield from _old_driver(cuda, reach, oldest)
+
+
+def check_several_gpus(
+    build: Build, driver: Driver, archs: Sequence[str], targets: Sequence[TargetGpu]
+) -> Iterator[Finding]:
+    """Some projects, such as those on Kokkos, are built for one GPU at a time."""
+    if not (build.source and archs) or all(runs_on(in_order(archs)[0], arch) for arch in archs):
+        return
+    single = next((d for d in driver.dialects if d.joiner is None and not driver.force_gpu_archs), None)
+    if single or (build.source.needs_one_gpu_arch and build.toolkit == "cuda"):
+        options = " or ".join(dict.fromkeys(gpu.option for gpu in targets if gpu.option)) or "--gpu-arch"
+        evidence = f"{single.location} takes one" if single else "it has nvcc write PTX, a cubin or code for one GPU"
+        yield Finding(
+            "mixed-gpus",
+            "error" if single else "warning",
+            f"one build of this project {'cannot' if single else 'may not'} cover {', '.join(map(arch_name, archs))}\n"
+            + evidence,
+            f"make a build for each, with its own --prefix and {options}",
+        )
 
 
 def _stated_archs(archs: Sequence[str], cuda: Component, reach: ToolkitReach) -> Iterator[Finding]:
@@ -67,7 +89,8 @@ def _stated_archs(archs: Sequence[str], cuda: Component, reach: ToolkitReach) ->
             yield problem
 
 
-def _old_driver(cuda: Component, reach: ToolkitReach, driver: str) -> Iterator[Finding]:
+def _old_driver(cuda: Component, reach: ToolkitReach, gpu: TargetGpu) -> Iterator[Finding]:
+    driver = gpu.driver or ""
     if not reach.oldest_driver:
         yield Finding("not-checked", "note", f"it is not known whether driver {driver} runs CUDA {reach.version}")
     elif reach.is_too_new_for(driver):
@@ -75,7 +98,8 @@ def _old_driver(cuda: Component, reach: ToolkitReach, driver: str) -> Iterator[F
         yield Problem(
             "driver-too-old",
             "error",
-            old_driver_message(reach, driver, "this machine"),
+            old_driver_message(reach, driver, gpu.description if gpu.partition else "this machine")
+            + (f"\nif it has been upgraded: hpcinstall probe -p {gpu.partition}" if gpu.partition else ""),
             "load an older CUDA (`module avail cuda` lists them)",
             swaps=(Swap("cuda", cuda.module, *fitting),),
         )

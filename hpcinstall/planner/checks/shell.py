@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from hpcinstall.components.catalog import catalog
 from hpcinstall.components.model import Problem
@@ -14,6 +14,8 @@ from hpcinstall.planner.build import Build
 from hpcinstall.planner.environment import is_after_env_command
 from hpcinstall.planner.plan import BuildEnvironment
 from hpcinstall.planner.table import variable_table
+from hpcinstall.slurm.model import JobRequest
+from hpcinstall.slurm.personal import overriding_variables
 from hpcinstall.source.model import Source
 
 _COMPONENT_OF_WORD = {"blas": "lapack", "bla": "lapack", "cudatoolkit": "cuda", "fftw3": "fftw", "hip": "rocm"}
@@ -88,3 +90,9 @@ def _concerns_the_build(variable: str, build: Build) -> bool:
     if not build.source or variable in build.source.options:
         return True
     return component in build.sought or component not in catalog()
+
+
+def check_sbatch_variables(request: JobRequest, env: Mapping[str, str]) -> Iterator[Finding]:
+    if names := overriding_variables(request, env):
+        message = f"`submit` and `install` ignore {', '.join(names)}; plain sbatch would put that above this plan"
+        yield Finding("ignored-variable", "note", message, f"unset {' '.join(names)}")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from hpcinstall.findings import Finding
 from hpcinstall.planner.plan import Plan
+from hpcinstall.slurm.model import JobRequest
 
 
 def check_text(plan: Plan) -> Iterator[Finding]:
@@ -15,6 +16,7 @@ def check_text(plan: Plan) -> Iterator[Finding]:
         "work directory": plan.work_dir,
         "source": plan.driver.source_dir,
         "prefix": plan.prefix,
+        "scratch directory": plan.scratch or "",
     }
     for role, path in paths.items():
         if character := re.search(r'[\x00-\x1f;\\"]', path):
@@ -27,7 +29,12 @@ def check_text(plan: Plan) -> Iterator[Finding]:
     if plan.driver.system in ("make", "autotools") and " " in plan.prefix + plan.work_dir:
         message = "the prefix or the work directory has a space in its path, which few Makefiles allow for"
         yield Finding("unsupported-text", "warning", message, "give a --prefix and an XDG_CACHE_HOME without one")
-    for option, value in (plan.job.options() if plan.job else {}).items():
+    for job in filter(None, (plan.job, plan.check_job)):
+        yield from check_directives(job)
+
+
+def check_directives(job: JobRequest) -> Iterator[Finding]:
+    for option, value in job.options().items():
         if character := re.search(r'[\x00-\x1f\\"]', value):
             message = f"--{option} holds {character[0]!r}, which an #SBATCH line cannot take"
             yield Finding("unsupported-text", "error", message, "give a value without it")

@@ -1,0 +1,54 @@
+"""Why Slurm keeps a job pending, where waiting will not help. The reasons are those of squeue's manual."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hpcinstall.findings import Finding
+from hpcinstall.slurm.model import QueuedJob
+
+# The reason, the id, what it means, and what to do after cancelling.
+_FOR_GOOD = (
+    (
+        r"PartitionTimeLimit|(QOS|Assoc)MaxWallDuration\w+",
+        "over-limit",
+        "its time is over a limit",
+        "give a shorter -t",
+    ),
+    (
+        r"Partition(Config|NodeLimit)|BadConstraints|MaxMemPerLimit|QOSMin\w+|(QOS|Assoc)Max\w+Per(Job|Node)\w*",
+        "over-limit",
+        "it asks for what the partition, QOS or account does not allow",
+        "plan again with another -p, -q, -c, --mem or --gres",
+    ),
+    (
+        r"Invalid(Account|QOS)|(Account|QOS)NotAllowed",
+        "never-starts",
+        "its account or QOS may not be used there",
+        "plan again with another -A or -q",
+    ),
+    (r"DependencyNeverSatisfied", "never-starts", "a job that it depends on has failed", "submit the plan again"),
+    (r".*requeued held.*|JobHoldMaxRequeue", "never-starts", "it could not be launched", "submit the plan again"),
+)
+# The reason, the id, what it waits for, and what to do.
+_UNTIL_SOMEONE_ACTS = (
+    (r"JobHeldUser", "never-starts", "it is released", "scontrol release {id}"),
+    (r"JobHeldAdmin", "never-starts", "an admin releases it", "ask the site's help desk"),
+    (r"Partition(Down|Inactive)", "partition-down", "its partition is up", "wait, or use another with -p"),
+    (r"ReqNodeNotAvail.*", "partition-down", "its nodes are back", "before maintenance, a shorter -t may start"),
+    (r"(QOS|Assoc)Grp\w*(?<!Run)Minutes\w*", "over-limit", "the account has hours again", "use another with -A"),
+)
+
+
+def pending_findings(job: QueuedJob, cancel: str) -> Iterator[Finding]:
+    """An error only where it is sure: a job for several partitions shows the reason of just one."""
+    for reason, finding_id, meaning, fix in _FOR_GOOD:
+        if re.fullmatch(reason, job.reason):
+            is_sure = "," not in job.partition
+            message = f"job {job.id} {'will' if is_sure else 'may'} never start: {meaning}\nSlurm says {job.reason}"
+            yield Finding(finding_id, "error" if is_sure else "warning", message, f"{cancel}; then {fix}")
+    for reason, finding_id, event, fix in _UNTIL_SOMEONE_ACTS:
+        if re.fullmatch(reason, job.reason):
+            message = f"job {job.id} waits until {event}\nSlurm says {job.reason}"
+            yield Finding(finding_id, "warning", message, fix.format(id=job.id))

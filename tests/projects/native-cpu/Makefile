@@ -1,0 +1,2 @@
+CFLAGS = -march=native
+vectors: vectors.o

@@ -1,0 +1,9 @@
+#include <stdio.h>
+
+int main(void) {
+#ifdef __AVX__
+    puts("AVX");
+#else
+    puts("no AVX");
+#endif
+}

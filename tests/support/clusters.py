@@ -1,0 +1,49 @@
+"""A running test cluster, as its admin."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests.support.samples import CHECKOUT, EXAMPLE, PROJECTS
+from tests.support.shells import Shell, cached
+
+TESTCLUSTER = CHECKOUT / "scripts/testcluster"
+
+
+def start_cluster(**settings):
+    """Its folder, which is not below pytest's own, since the cluster's user cannot enter that."""
+    folder = Path(tempfile.mkdtemp(prefix="hpcinstall-cluster-", dir="/var/tmp"))
+    settings["DRIVER_STUB"] = cached("stack/sw/cuda/12.4/lib64/stubs/libcuda.so")
+    env = {**os.environ, **{f"TESTCLUSTER_{name}": value for name, value in settings.items()}}
+    subprocess.run([TESTCLUSTER, "up", folder], env=env, check=True)
+    shutil.copytree(PROJECTS, folder / "projects")
+    shutil.copytree(EXAMPLE, folder / "projects/saxpy")
+    subprocess.run(["chmod", "-R", "a+rX", folder / "projects"], check=True)
+    return folder
+
+
+def remove_cluster(folder):
+    subprocess.run([TESTCLUSTER, "down", folder], check=True)
+    shutil.rmtree(folder)
+
+
+def admin(cluster, action, *arguments):
+    done = subprocess.run([TESTCLUSTER, action, cluster, *map(str, arguments)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def as_root(cluster, line, host="login"):
+    return admin(cluster, "on", host, "bash", "-ec", line)
+
+
+def log_in(cluster):
+    """A login shell of the unprivileged user, in a new folder that also holds all that hpcinstall remembers."""
+    folder = Path(tempfile.mkdtemp(dir=cluster / "home"))
+    owner = (cluster / "home").stat()
+    os.chown(folder, owner.st_uid, owner.st_gid)
+    setup = f"PROJECTS={cluster}/projects PATH=$PATH:{cached('venv3.13/bin')}; module use {cached('stack/modulefiles')}"
+    setup += f"; export XDG_CACHE_HOME={folder}/.cache XDG_STATE_HOME={folder}/.state"
+    return Shell([TESTCLUSTER, "as-user", cluster, "bash", "-lc"], setup, folder)
