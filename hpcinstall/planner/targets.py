@@ -53,7 +53,7 @@ def distinct(targets: Sequence[Target]) -> list[Target]:
 def _alike(node_types: Sequence[NodeType]) -> Iterator[list[NodeType]]:
     """sinfo also tells nodes apart by a megabyte of memory, or by their rack."""
     groups: dict[object, list[NodeType]] = {}
-    for node in node_types:
+    for node in sorted(node_types, key=lambda node: node.nodes):  # sinfo's own order changes with their state
         groups.setdefault((frozenset(node.gpus), frozenset(_features(node)), node.cpus), []).append(node)
     yield from groups.values()
 

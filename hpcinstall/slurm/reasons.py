@@ -48,6 +48,7 @@ def pending_findings(job: QueuedJob, cancel: str) -> Iterator[Finding]:
             is_sure = "," not in job.partition
             message = f"job {job.id} {'will' if is_sure else 'may'} never start: {meaning}\nSlurm says {job.reason}"
             yield Finding(finding_id, "error" if is_sure else "warning", message, f"{cancel}; then {fix}")
+            return
     for reason, finding_id, event, fix in _UNTIL_SOMEONE_ACTS:
         if re.fullmatch(reason, job.reason):
             message = f"job {job.id} waits until {event}\nSlurm says {job.reason}"

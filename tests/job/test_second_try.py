@@ -35,7 +35,8 @@ def test_ccache_serves_another_configuration(plain_shell, tmp_path, system):
 
 def test_a_cancelled_build_goes_on_from_what_it_built(plain_shell, tmp_path):
     source = shutil.copytree(EXAMPLE, tmp_path / "p")
-    gate = f'add_custom_target(wait ALL COMMAND sh -c "until test -e {tmp_path}/gate; do touch {tmp_path}/at; sleep 0.1; done" VERBATIM)'
+    wait = f"until test -e {tmp_path}/gate; do touch {tmp_path}/at; sleep 0.1; done"
+    gate = f'add_custom_target(wait ALL COMMAND sh -c "{wait}" VERBATIM)'
     with (source / "CMakeLists.txt").open("a") as file:
         file.write(f"{gate}\nadd_dependencies(wait saxpy)\n")
     plain_shell.run(f"{INSTALL} --prefix out --detach")

@@ -106,7 +106,7 @@ def plan(
     facts=None,
     **options,
 ):
-    """`seen` is a whole Survey, in place of `components` and `env`. `gpus` are this machine's, and `facts` any others."""
+    """`seen` is a whole Survey, in place of `components` and `env`. `gpus` are this machine's."""
     tools = BuildTools(
         "/usr/bin/cmake" if cmake else None,
         cmake,
