@@ -5,7 +5,7 @@ import pytest
 from hpcinstall.quoting import for_bash_with_variables, for_cmake, for_lua, for_tcl
 from hpcinstall.render.text import job_script, shell_exports
 from hpcinstall.slurm.model import JobRequest
-from tests.support.samples import EXAMPLE, PROJECTS, loaded, plan
+from tests.support.samples import EXAMPLE, PROJECTS, ids, loaded, plan
 from tests.support.shells import cached
 from tests.support.texts import HOSTILE
 
@@ -72,3 +72,18 @@ def test_shellcheck_passes_rendered_jobs(project, components, options):
     for script in {job_script(planned), job_script(planned, is_check=bool(planned.check_job))}:
         done = subprocess.run([cached("venv/bin/shellcheck"), "-"], input=script, text=True, capture_output=True)
         assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("project", "options", "is_refused"),
+    [
+        ("own-rpath", {"prefix": "/a$b`c`#%"}, False),
+        ("own-rpath", {"prefix": "/a:b"}, True),
+        ("own-rpath", {"prefix": "/a\nb"}, True),
+        ("own-rpath", {"env": {"XDG_CACHE_HOME": "/a,b"}}, True),
+        ("fixed-makefile", {"prefix": "/a`b`"}, True),
+        ("fixed-makefile", {"scratch": "$TMPDIR/x"}, False),
+    ],
+)
+def test_what_cannot_stay_text_is_refused(project, options, is_refused):
+    assert ("unsupported-text" in ids(plan(PROJECTS / project, **options).findings)) == is_refused
