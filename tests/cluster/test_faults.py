@@ -184,7 +184,9 @@ def test_a_purged_job(login, cluster, accounting):
     job_id = login.json(f"hpcinstall install {WAITS} -p hopper --detach")["job_id"]
     as_root(cluster, f"scancel {job_id}; scontrol update PartitionName=hopper State=UP")
     wait_until(lambda: job_id not in login.run("squeue --noheader --states=all --format=%A").stdout.split(), 150)
-    assert verdict(login) == (("cancelled", []) if accounting else ("failed", ["job-lost"]))
+    assert verdict(login) == (
+        ("cancelled", ["partition-down"]) if accounting else ("failed", ["job-lost", "partition-down"])
+    )
 
 
 @pytest.mark.parametrize(("option", "finding"), [("-t 10:00:00", "over-limit"), ("-d afterok:$failed", "never-starts")])

@@ -97,7 +97,7 @@ def test_lightgbm_from_its_sdist_passes_the_audit(login):
     use_new_venv(login)
     result = login.json(f"module load cuda openmpi; {INSTALL} {cached('lightgbm')} --until configure")
     assert (result["state"], ids(result["findings"])) == ("configured", ["build-system-chosen"])
-    (rules,) = (login.folder.parent / ".cache/hpcinstall/work").glob("lightgbm-*/build-sm90/CMakeCache.txt")
+    (rules,) = (login.folder / ".cache/hpcinstall/work").glob("lightgbm-*/build-sm90/CMakeCache.txt")
     assert {"USE_CUDA", "USE_MPI"} <= {
         line.partition(":")[0] for line in rules.read_text().splitlines() if line.endswith("=ON")
     }

@@ -111,7 +111,7 @@ def test_odd_paths_and_slurms_variables_in_the_shell(login):
     shell = "export SBATCH_PARTITION=gpu SBATCH_GRES=gpu:9 SQUEUE_PARTITION=gpu SINFO_PARTITION=gpu"
     result = login.json(f"{shell}; hpcinstall install $PROJECTS/saxpy --prefix out --out {shlex.quote(out)}")
     assert (result["state"], result["node"]) == ("installed", "cpu01")
-    assert sorted(path.name for path in login.folder.iterdir()) == [out, "out"]
+    assert sorted(path.name for path in login.folder.glob("[!.]*")) == [out, "out"]
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_shellcheck_passes_rendered_jobs(project, components, options):
     planned = plan(project, components, **options)
     for script in {job_script(planned), job_script(planned, is_check=bool(planned.check_job))}:
         done = subprocess.run([cached("venv/bin/shellcheck"), "-"], input=script, text=True, capture_output=True)
-        assert (done.returncode, done.stdout) == (0, "")
+        assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize(
@@ -86,4 +86,4 @@ def test_shellcheck_passes_rendered_jobs(project, components, options):
     ],
 )
 def test_what_cannot_stay_text_is_refused(project, options, is_refused):
-    assert ("unsupported-text" in ids(plan(PROJECTS / project, **options).findings)) == is_refused
+    assert ("unsupported-text" in ids(plan(PROJECTS / project, partitions=None, **options).findings)) == is_refused
