@@ -72,7 +72,14 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             can_ignore=False,
         ),
         "bad-record": Meaning("An install's record is damaged, or from a newer hpcinstall.", "Install it again."),
-        "bad-config": Meaning("The site config cannot be read.", "Mend the key that is named.", can_ignore=False),
+        "bad-config": Meaning(
+            "A site config or a project's `hpcinstall.yaml` has a slip.",
+            "Mend the line that is named.",
+            can_ignore=False,
+        ),
+        "config-mismatch": Meaning(
+            "`site check` found that a config does not fit the live cluster.", "Mend that line."
+        ),
         "bad-plan": Meaning(
             "The directory is no plan, or is damaged, moved or too new.", "Plan again.", can_ignore=False
         ),
@@ -147,6 +154,11 @@ GROUPS: dict[str, dict[str, Meaning]] = {
         ),
     },
     "A bad mix": {
+        "modules-clash": Meaning(
+            "No set of the available modules meets two of the build's needs at once.", "Give one of them up."
+        ),
+        "forbidden-modules": Meaning("The site forbids these modules.", "Read its message.", can_ignore=False),
+        "known-bad-modules": Meaning("The site knows a fault of these modules.", "Read its message."),
         "host-compiler-unsupported": Meaning(
             "The toolkit's `host_config.h` refuses the compiler that nvcc would call.",
             "Load an older compiler or a newer toolkit, or give `-e CUDAHOSTCXX=PATH`.",
@@ -223,6 +235,7 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "The partition or a QOS does not allow the time, CPUs, memory, GPUs or features that the job asks for.",
             "Ask for less, or use another partition.",
         ),
+        "no-account": Meaning("The site wants an account for every job.", "Give `-A`.", can_ignore=False),
         "submit-refused": Meaning(
             "`sbatch` refused the job; its words are quoted.",
             "Plan again with the options that the site wants.",

@@ -31,9 +31,10 @@ class Finding:
 class FindingError(Exception):
     """Stops a command. The user sees the findings, not a traceback."""
 
-    def __init__(self, *findings: Finding) -> None:
+    def __init__(self, *findings: Finding, help_desk: str | None = None) -> None:
         super().__init__("\n".join(map(str, findings)))
         self.findings = findings
+        self.help_desk = help_desk
 
 
 def refusal(finding_id: str, message: str, fix: str) -> FindingError:

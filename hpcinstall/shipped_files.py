@@ -16,9 +16,12 @@ _ROOT = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.paren
 TEMPLATES = _ROOT / "templates"
 SITE_CONFIGS = _ROOT / "site-configs"
 
+# PyYAML is many times faster with libyaml, which a copy of plain Python files lacks.
+FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
 _converter = cattrs.Converter(forbid_extra_keys=True)
 
 
 def load_table(relative_path: str, shape: type[T]) -> T:
     """Read one of the package's YAML tables into its dataclasses."""
-    return _converter.structure(yaml.safe_load((PACKAGE / relative_path).read_bytes()), shape)
+    return _converter.structure(yaml.load((PACKAGE / relative_path).read_bytes(), FAST_LOADER), shape)

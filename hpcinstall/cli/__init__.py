@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from hpcinstall import __version__
-from hpcinstall.cli import building, inspecting, judging, keeping, probing, watching
+from hpcinstall.cli import building, inspecting, judging, keeping, probing, sites, watching
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -24,6 +24,6 @@ for command in (
     *(inspecting.detect, inspecting.env),
     *(building.plan, building.install, building.submit, building.rebuild),
     *(judging.verify, judging.explain, keeping.list_, keeping.uninstall, keeping.clean),
-    *(watching.status, watching.cancel, watching.shell, watching.logs, probing.probe),
+    *(watching.status, watching.cancel, watching.shell, watching.logs, probing.probe, sites.site),
 ):
     main.add_command(command)

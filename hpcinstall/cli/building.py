@@ -43,6 +43,7 @@ def plan(source: str, as_json: bool, **values: Any) -> None:
         output.findings(planned.findings)
         output.json(plan_json(planned))
         if has_error(planned.findings):
+            output.offer_help(planned.site.help)
             sys.exit(1)
         script = typed_path(f"{planned.plan_dir}/job.sbatch")
         output.say(f"next: hpcinstall submit {typed_path(planned.plan_dir)}")
@@ -126,7 +127,7 @@ def _install(source: str, options: Options, env: Mapping[str, str], detach: bool
 
     planned = _plan_and_show(source, options, env, output, may_probe=True)
     if has_error(planned.findings):
-        raise FindingError(*planned.findings)
+        raise FindingError(*planned.findings, help_desk=planned.site.help)
     output.findings(planned.findings)
     directory = PlanDirectory(Path(planned.plan_dir))
     output.say(f"  plan: {typed_path(directory.path)}")

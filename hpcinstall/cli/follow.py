@@ -39,6 +39,8 @@ def show_status(directory: PlanDirectory, plan: Plan, status: Status, output: Ou
     output.say(_summary(directory, status))
     if status.state == "failed" and status.stage in ("configure", "audit", "build", "stage") and not plan.scratch:
         output.say(f"  look around with: hpcinstall shell {typed_path(directory.path)}")
+    if status.state == "failed":
+        output.offer_help(plan.site.help)
     if status.modulefile and plan.module_system:
         folder = os.path.dirname(os.path.dirname(status.modulefile))
         output.say(f"use it with: module use {shlex.quote(folder)}; module load {shlex.quote(plan.modulefile.name)}")

@@ -8,7 +8,14 @@ from typing import Any
 
 import click
 
-from hpcinstall.cli.options import build_options, environment_option, json_option, module_option, to_options
+from hpcinstall.cli.options import (
+    build_options,
+    environment_option,
+    json_option,
+    module_option,
+    site_option,
+    to_options,
+)
 from hpcinstall.cli.output import reporting
 from hpcinstall.findings import has_error
 
@@ -16,6 +23,7 @@ from hpcinstall.findings import has_error
 @click.command()
 @module_option
 @environment_option
+@site_option
 @json_option
 def detect(as_json: bool, **values: Any) -> None:
     """Show what the loaded modules give, where from, and what is wrong with the mix.
@@ -40,6 +48,7 @@ def detect(as_json: bool, **values: Any) -> None:
 @click.argument("source", required=False)
 @module_option
 @build_options
+@site_option
 @json_option
 def env(source: str | None, as_json: bool, **values: Any) -> None:
     """Print a build's variables as shell exports.

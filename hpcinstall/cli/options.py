@@ -73,6 +73,10 @@ def _name_or_path(text: str) -> str:
     return _path(text) if "/" in text or os.path.exists(text) else text
 
 
+def _name_or_file(text: str) -> str:
+    return _path(text) if "/" in text or os.path.isfile(text) else text
+
+
 def _scratch(text: str) -> str:
     return text if text == "none" or text.startswith("$") else _path(text)
 
@@ -122,7 +126,7 @@ environment_option = _option(
     "-e environment", "NAME=VALUE", "Set an environment variable.", _assignments(r"[A-Za-z_]\w*"), multiple=True
 )
 
-site_option = _option("--site", "NAME|FILE", "A site config.", _name_or_path)
+site_option = _option("--site", "NAME|FILE", "A site config, over those that apply here.", _name_or_file)
 
 which_prefix_option = _option("--prefix", "DIR", "Which one, if it is installed in several.", _path)
 
@@ -156,10 +160,14 @@ build_options = _all_of(
     _ignore_option,
 )
 
-place_options = _all_of(
+queue_options = _all_of(
     _option("-p --partition", "NAME", "Slurm partition."),
     _option("-A --account", "NAME", "Slurm account."),
     _option("-q --qos", "NAME", "Slurm quality of service."),
+)
+
+place_options = _all_of(
+    queue_options,
     _option("-C --constraint", "FEATURES", "Slurm node features."),
     _option("--gres", "GRES", "Slurm generic resources, such as gpu:a100:1."),
     _option("--gpus", "[TYPE:]N", "GPUs, in Slurm's other spelling."),
@@ -177,6 +185,7 @@ plan_options = _all_of(
     _option("--patch patches", "FILE", "Apply this to a copy of the source.", _paths, multiple=True),
     _option("--command", "SHELL", "Build with this, in a copy of the source. It installs into $PREFIX.", _command),
     module_option,
+    click.option("--no-choosing", is_flag=True, help="Use only the modules that are loaded or given."),
     build_options,
     site_option,
     _option("--check", "SHELL", "Your own test of the result, before it is published. It is in $PREFIX.", _command),

@@ -33,6 +33,10 @@ class Output:
                 label = click.style(label, fg=_COLOURS[finding.severity], bold=True)
             click.echo(_printable(f"{label}:{rest}"), err=not to_stdout)
 
+    def offer_help(self, help_desk: str | None) -> None:
+        if help_desk:
+            click.echo(_printable(f"for help: {help_desk}"), err=True)
+
     def json(self, document: Mapping[str, Any]) -> None:
         if self.as_json:
             click.echo(json.dumps({"format": 1, **document}, indent=2, default=asdict))
@@ -43,8 +47,9 @@ def reporting(as_json: bool, **on_error: Any) -> Iterator[Output]:
     """Turn an error into its findings and exit status 1. `on_error` is the rest of the JSON object then."""
     output = Output(as_json)
 
-    def stop(*findings: Finding) -> NoReturn:
+    def stop(*findings: Finding, help_desk: str | None = None) -> NoReturn:
         output.findings(findings)
+        output.offer_help(help_desk)
         output.json({**on_error, "findings": findings})
         sys.exit(1)
 
@@ -55,7 +60,7 @@ def reporting(as_json: bool, **on_error: Any) -> Iterator[Output]:
     except BrokenPipeError:
         raise  # click ends quietly
     except FindingError as error:
-        stop(*error.findings)
+        stop(*error.findings, help_desk=error.help_desk)
     except OSError as error:
         stop(finding_for_os_error(error))
 

@@ -36,7 +36,7 @@ def probe(cached: bool, minutes: float | None, as_json: bool, **values: Any) -> 
 
     options = to_options(values)
     with reporting(as_json, node_types=[]) as output:
-        cluster = probing.Cluster.read(options.job, load_site(options.site), os.environ)
+        cluster = probing.Cluster.read(options.job, load_site(options.site, os.environ), os.environ)
         patience = probing.PATIENCE_MINUTES if minutes is None else minutes
         sought = () if cached else cluster.node_types(options.job)
         findings = probing.probe(cluster, sought, options.job, output.say, patience) if sought else []

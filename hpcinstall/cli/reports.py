@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -90,6 +92,8 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "job": asdict(plan.job) if plan.job else None,
         "check_job": asdict(plan.check_job) if plan.check_job else None,
         "node_types": plan.targets,
+        "site": plan.site.name,
+        "chosen_modules": plan.chosen,
     }
 
 
@@ -124,7 +128,7 @@ def _misses(stack: Stack) -> Iterator[str]:
 def plan_text(plan: Plan) -> str:
     rows = [[*_row(name, plan.components.get(name)), _decision(name, plan)] for name in plan.features]
     rows += [[*_row(name, found), ""] for name, found in plan.components.items() if name not in catalog()]
-    lines = [f"{plan.name}, from {_source(plan.source)}", *table(rows)]
+    lines = [f"{plan.name}, from {_source(plan.source)}", *_context(plan), *table(rows)]
     if others := [_setting(s) for s in plan.environment.settings if s.component not in plan.features]:
         lines.append(f"  also set: {', '.join(others)}")
     libraries = {name: found for name, found in plan.components.items() if name in catalog()}
@@ -153,6 +157,16 @@ def plan_text(plan: Plan) -> str:
     if plan.driver.system != "pip":
         lines.append(f"  prefix: {plan.prefix}")
     return "\n".join([*lines, f"  for: {plan.pip.program}"] if plan.pip else lines)
+
+
+def _context(plan: Plan) -> Iterator[str]:
+    if plan.site.name:
+        yield f"  site: {plan.site.name}"
+    if plan.options.project_file:
+        yield f"  with the options of its {os.path.basename(plan.options.project_file)}"
+    if plan.chosen:
+        yield f"  chosen: module load {shlex.join(each.module for each in plan.chosen)}"
+        yield from (f"  {line}" for line in table([[each.module, each.reason] for each in plan.chosen]))
 
 
 def verdict_text(checks: Sequence[Check]) -> str:

@@ -47,6 +47,7 @@ lapack:
   title: BLAS/LAPACK
   words: [lapack, blas, mkl, libsci, blis, aocl, nvpl, flame, armpl]
   module_names: '.*(openblas|flexiblas|mkl|libsci|blis|aocl|nvpl|armpl).*|(netlib-)?lapack'
+  best_modules: [flexiblas, openblas, libsci, mkl, nvpl, armpl, aocl, blis]
   nested: [mkl/latest, mkl/*, mkl, gcc, aocc] # the suites of Intel and AMD
   chosen_by: integers
   # cmake_vendor is BLA_VENDOR, as in the manual of CMake's FindBLAS. gfortran returns complex numbers in another way
@@ -131,6 +132,7 @@ mpi:
   title: MPI
   words: [mpi, mvapich, hpcx]
   module_names: '(open|intel-?|intel-oneapi-|i|ps|parastation|spectrum-?)?mpi\d*|(cray-)?mpich\d*|mvapich.*|hpcx.*'
+  best_modules: [cray-mpich, openmpi]
   nested: [mpi/latest, mpi/*, intel64]
   programs: {c: [bin/mpicc], cxx: [bin/mpicxx, bin/mpic++, bin/mpiCC], fortran: [bin/mpifort, bin/mpif90]}
   shows_its_paths: [bin/mpicc, -show]

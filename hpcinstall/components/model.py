@@ -8,7 +8,7 @@ from typing import Literal, Optional
 from hpcinstall.findings import Finding
 from hpcinstall.versions import Version
 
-Origin = Literal["module", "environment", "python", "system"]
+Origin = Literal["module", "site", "environment", "python", "system"]
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,7 @@ class Problem(Finding):
 
     swaps: tuple[Swap, ...] = ()
     about: Optional[str] = None  # it matters only to a build that uses this component
+    need: Optional[str] = None  # that is not met, as in "the V100 needs CUDA before 13.0"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import Any
 
-from hpcinstall.components.catalog import CatalogEntry
+from hpcinstall.components.catalog import CatalogEntry, catalog
 from hpcinstall.components.layout import Disk, is_for_another_cpu, is_stub_dir, is_system_dir, prefix_of
 from hpcinstall.components.model import Component, Origin
 from hpcinstall.modules.model import LoadedModule, package_of, split_path
@@ -49,6 +49,7 @@ class Surroundings:
     given: Mapping[str, str] = field(default_factory=dict)  # -D and -e, which beat the modules
     usr: str = "/usr"
     disk: Disk = field(default_factory=Disk)
+    from_site: Sequence[tuple[str, Provider]] = ()  # each with the name of its component
 
     def providers(self, entry: CatalogEntry) -> Iterator[Provider]:
         yield from (replace(p, requested=True) for p in self._named_in(self.given, entry))
@@ -61,11 +62,15 @@ class Surroundings:
 
         # A cudnn module beats the cuDNN inside a cuda module. Among equals, the last loaded wins.
         latest_first = self.modules[::-1]
+        placed = [provider for name, provider in self.from_site if catalog()[name] is entry]
         for module in sorted(latest_first, key=lambda module: (not is_named(module), not module.requested)):
+            is_asked_for = module.requested and is_named(module)
+            yield from (replace(p, requested=is_asked_for) for p in placed if p.module == module.name)
             provider = self.module_providers[module.name]
             yield self._with_nested(provider, entry) if _mentions(module.name, entry.words) else provider
 
         yield from self._named_in(self.env, entry)
+        yield from (provider for provider in placed if not provider.module)
         # Activating an environment puts it on PATH, which gives it no higher rank.
         searched = (f for f in self._on_search_paths(self.env) if prefix_of(f) not in self.python_prefixes)
         yield from (Provider("environment", (folder,)) for folder in searched)

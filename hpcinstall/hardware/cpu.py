@@ -20,8 +20,10 @@ def detect_cpu() -> str | None:
     return str(host().name)
 
 
-def is_known(cpu: str) -> bool:
-    return _lookup(cpu) is not None
+def known_cpus() -> list[str]:
+    from archspec.cpu import TARGETS
+
+    return list(TARGETS)
 
 
 def family_of(cpu: str | None) -> str | None:

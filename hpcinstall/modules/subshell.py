@@ -29,19 +29,25 @@ def try_command(
     system: ModuleSystem, arguments: Sequence[str], env: Mapping[str, str]
 ) -> tuple[dict[str, str] | None, str]:
     """The same for any `module ARGUMENT...`."""
+    return _environment_after(_EVALUATE, [*system.command, "bash", *arguments], env)
+
+
+def after_sourcing(script: str, env: Mapping[str, str]) -> Mapping[str, str]:
+    after, said = _environment_after('script=$1; shift; source "$script" >&2; /usr/bin/env -0', [script], env)
+    if not (after and read_module_state(after).system):
+        message = "\n".join([f"{script} starts no module system", *said.splitlines()[:3]])
+        raise refusal("module-command-missing", message, "mend modules.init in the site config")
+    return after
+
+
+def _environment_after(
+    code: str, arguments: Sequence[str], env: Mapping[str, str]
+) -> tuple[dict[str, str] | None, str]:
     # -p keeps bash from reading BASH_ENV, which would start the module system anew.
-    outcome = run(["/bin/bash", "-p", "-c", _EVALUATE, "bash", *system.command, "bash", *arguments], env)
+    outcome = run(["/bin/bash", "-p", "-c", code, "bash", *arguments], env)
     pairs = (entry.partition("=") for entry in outcome.stdout.split("\0"))
     after = {variable: value for variable, _, value in pairs if variable and variable not in _SET_BY_BASH}
     return (after if outcome.ok else None), outcome.stderr
-
-
-def available_modules(system: ModuleSystem, env: Mapping[str, str]) -> list[str]:
-    """Those that could be loaded now. This takes seconds on a large tree, so it is only for mending a failure."""
-    listing = run([*system.command, "bash", "-t", "avail"], {**env, "LMOD_REDIRECT": "no"}, timeout=30).stderr
-    # Folders end in a colon or a slash. Marks such as (default) or <L> follow a name.
-    names = (re.match(r"[^\s(<]*", line) for line in plain_lines(listing))
-    return list(dict.fromkeys(name[0] for name in names if name and re.fullmatch(r"\w.*[^:/]", name[0])))
 
 
 def plain_lines(output: str) -> list[str]:

@@ -20,17 +20,19 @@ from hpcinstall.planner.checks import check_build
 from hpcinstall.planner.checks.gpus import check_several_gpus, toolkit_reach
 from hpcinstall.planner.checks.python import check_python_environment
 from hpcinstall.planner.checks.shell import check_exported_archs, check_sbatch_variables
+from hpcinstall.planner.checks.site_rules import check_module_rules
 from hpcinstall.planner.checks.source import check_can_be_planned
 from hpcinstall.planner.checks.text import check_text
 from hpcinstall.planner.drivers import choose_driver, cmake_build, pip_build
 from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.expectations import expected_headers, expected_libraries, expected_traces
+from hpcinstall.planner.from_site import base_first, default_prefix, from_site, module_dir
 from hpcinstall.planner.inputs import Options, Survey
-from hpcinstall.planner.locations import cache_dir, data_dir, digest, records_dir, sightings_dir, state_dir
+from hpcinstall.planner.locations import cache_dir, digest, records_dir, sightings_dir, state_dir
 from hpcinstall.planner.modulefile import plan_modulefile
-from hpcinstall.planner.plan import FORMAT, Plan, RecordedModule
+from hpcinstall.planner.plan import FORMAT, Chosen, Plan, RecordedModule
 from hpcinstall.planner.queueing import Queueing, archs_to_cover, queue_for
-from hpcinstall.planner.resources import named_partitions, step_pythons
+from hpcinstall.planner.resources import named_partitions, step_pythons, with_personal_account
 from hpcinstall.planner.targets import Knowledge
 from hpcinstall.site.model import Site
 from hpcinstall.slurm.model import Partition
@@ -56,6 +58,8 @@ class Facts:
     cluster: str = ""
     sbatch: Optional[str] = None
     sightings: Sequence[Sighting] = ()
+    base_modules: Sequence[str] = ()
+    chosen: tuple[Chosen, ...] = ()
 
     @property
     def knowledge(self) -> Knowledge:
@@ -64,20 +68,25 @@ class Facts:
 
 def make_plan(facts: Facts, options: Options) -> Plan:
     source, env = facts.source, facts.survey.env
-    build, named = _decide(facts, options)
+    build = _decide(facts, options)
     survey, choice, enabled = build.survey, build.choice, build.enabled
     components = survey.stack.components
-    queueing, targets = _queueing(facts, build, named)
+    queueing, targets = _queueing(facts, build)
     job = queueing.job
     reach = toolkit_reach(build) if build.toolkit == "cuda" else None
     gpu_archs = build.gpu_archs or archs_to_cover(queueing, build.toolkit, reach.gpu_archs if reach else ())
-    scratch = options.scratch or (facts.site.job.scratch if job else None)
+    scratch = options.scratch or (
+        facts.site.job_for(bool(build.toolkit and not queueing.check_job), job.partition, job.constraint).scratch
+        if job
+        else None
+    )
 
-    prefix = options.prefix or os.path.join(data_dir(env), "software", source.name, source.version or "unversioned")
+    prefix = options.prefix or default_prefix(facts.site, source, env)
     pip = pip_build(build, source, facts.tools)
     prefix = pip.site_packages if pip else prefix
     environment = build_environment(build, prefix)
-    from_shell = carried(survey, options, source.reads_environment)
+    site = from_site(facts.site, env, is_on_node=bool(job))
+    from_shell = {**carried(survey, options, source.reads_environment), **site.variables, **options.environment}
     from_shell = {name: value for name, value in from_shell.items() if name not in environment.variables}
     driver = choose_driver(build, source, environment, facts.tools, facts.downloads)
     cmake = cmake_build(build, source, environment, facts.tools)
@@ -85,7 +94,9 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     configuration = digest(driver, cmake, prefix, survey.modules.names, components, environment, from_shell)
     # A library that is merely at hand binds no build: the project may have found another, or none.
     binding = {name: found for name, found in build.offered.items() if name in enabled or found.requested}
-    modulefile = plan_modulefile(build, source, prefix)
+    modulefile = plan_modulefile(build, source, prefix, module_dir(facts.site, env))
+
+    chosen = [*options.chosen_before, *(each.module for each in facts.chosen)]
 
     plan = Plan(
         format=FORMAT,
@@ -105,12 +116,15 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         memory_per_compiler_mb=_memory_per_compiler_mb(build),
         scratch=None if scratch == "none" else scratch,
         ccache=facts.tools.ccache,
-        local_cpus=None if job else options.job.cpus_per_task or min(facts.site.job.cpus, facts.cpus),
+        local_cpus=None if job else options.job.cpus_per_task or min(facts.site.job.cpus or 1, facts.cpus),
         umask=facts.umask,
         pythons=step_pythons(facts.python, facts.site),
         module_system=survey.modules.system,
-        modules=survey.modules.names,
-        before_modules={**before_modules(env, survey.modules, survey.read_by_modulefiles), **options.environment},
+        modules=base_first(survey.modules, facts.base_modules),
+        before_modules={
+            **before_modules(env, survey.modules, survey.read_by_modulefiles),
+            **options.trusted.environment,
+        },
         carried=from_shell,
         components=components,
         features=choice.features,
@@ -129,15 +143,23 @@ def make_plan(facts: Facts, options: Options) -> Plan:
         record_file=f"{records_dir(env)}/{source.name}-{digest(prefix)}.json",
         recorded_modules=tuple(
             RecordedModule(
-                m.name, m.file, facts.module_checksums.get(m.name), m.requested, m.name in modulefile.depends_on
+                m.name,
+                m.file,
+                facts.module_checksums.get(m.name),
+                m.requested,
+                m.name in modulefile.depends_on,
+                m.name in chosen,
             )
             for m in survey.modules.modules
         ),
-        explain_rules=facts.site.explain_rules,
+        explain_rules=facts.site.rules,
+        site=site,
+        chosen=facts.chosen,
         options=options,
         findings=(),
     )
     findings = [
+        *check_module_rules(survey.modules.names, facts.site.modules),
         *check_build(build, environment, facts.tools, targets),
         *check_exported_archs(build),
         *check_can_be_planned(build, source),
@@ -151,7 +173,7 @@ def make_plan(facts: Facts, options: Options) -> Plan:
 
 def wanted_downloads(facts: Facts, options: Options) -> list[tuple[Download, bool]]:
     """Those that configuring is likely to reach and the user has not supplied, each with whether it surely does."""
-    build, _ = _decide(facts, options)
+    build = _decide(facts, options)
     wanted = []
     for download in facts.source.downloads:
         is_reached = build.choice.reaches(download.guards)
@@ -161,18 +183,18 @@ def wanted_downloads(facts: Facts, options: Options) -> list[tuple[Download, boo
     return wanted
 
 
-def _decide(facts: Facts, options: Options) -> tuple[Build, Sequence[Partition]]:
-    """Also the partitions of -p."""
+def _decide(facts: Facts, options: Options) -> Build:
     named = named_partitions(options.job.partition, facts.partitions) if facts.partitions is not None else []
-    return decide(facts.survey, options, facts.source, take_aim(facts.survey, options, named, facts.knowledge)), named
+    return decide(facts.survey, options, facts.source, take_aim(facts.survey, options, named, facts.knowledge))
 
 
-def _queueing(facts: Facts, build: Build, named: Sequence[Partition]) -> tuple[Queueing, list[TargetGpu]]:
+def _queueing(facts: Facts, build: Build) -> tuple[Queueing, list[TargetGpu]]:
     """What is asked of Slurm, and the GPUs that the build is then for."""
     if facts.partitions is None:
         gpus = [TargetGpu(gpu.arch, f"this machine's {gpu.name}", driver=gpu.driver) for gpu in facts.local_gpus]
         return Queueing(findings=_without_slurm(build.options)), gpus
-    queueing = queue_for(build, named, facts.partitions, facts.site, facts.knowledge)
+    given = with_personal_account(build.options.job, facts.site, facts.survey.env)
+    queueing = queue_for(build, given, facts.partitions, facts.site, facts.knowledge)
     name, env = f"hpcinstall-{facts.source.name}-{facts.plan_id}", facts.survey.env
     assert queueing.job
     findings = [*queueing.findings, *check_sbatch_variables(queueing.job, env)]

@@ -106,7 +106,7 @@ def _libraries_to_put_forward(build: Build) -> dict[str, Component]:
         return is_apart and (not build.source or name in build.choice.features)
 
     libraries = {name: found for name, found in build.offered.items() if name in catalog()}
-    set_up = {name: found for name, found in libraries.items() if found.origin in ("module", "environment")}
+    set_up = {name: found for name, found in libraries.items() if found.origin in ("module", "site", "environment")}
     return {**set_up, **{n: found for n, found in libraries.items() if n not in set_up and is_needed(n, found)}}
 
 

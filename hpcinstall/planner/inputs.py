@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Optional
 
 from hpcinstall.components.model import Abilities, Python, Stack
@@ -40,6 +40,19 @@ class Options:
     until: Optional[Literal["configure"]] = None
     ignore: tuple[str, ...] = ()
     job: JobRequest = field(default_factory=JobRequest)
+    no_choosing: bool = False
+    chosen_before: tuple[str, ...] = ()  # for `rebuild`: they are loaded again, and still ask for nothing
+    project_file: Optional[str] = None
+    from_project: tuple[str, ...] = ()  # the names in `defines` and `environment` that came from it
+
+    @property
+    def trusted(self) -> Options:
+        """Without those, which must reach no program on the login node."""
+        return replace(
+            self,
+            defines={name: value for name, value in self.defines.items() if name not in self.from_project},
+            environment={name: value for name, value in self.environment.items() if name not in self.from_project},
+        )
 
     @property
     def defined(self) -> dict[str, str]:

@@ -7,7 +7,6 @@ import re
 
 from hpcinstall.modules.model import LoadedModule, package_of
 from hpcinstall.planner.build import Build
-from hpcinstall.planner.locations import modules_dir
 from hpcinstall.planner.plan import Modulefile
 from hpcinstall.source.model import Source
 
@@ -21,7 +20,7 @@ _BELOW_THE_PREFIX = {
 }
 
 
-def plan_modulefile(build: Build, source: Source, prefix: str) -> Modulefile:
+def plan_modulefile(build: Build, source: Source, prefix: str, module_dir: str) -> Modulefile:
     state, python = build.survey.modules, build.survey.python
     needed = [module for module in state.modules if _is_needed(module, build, source)]
     # In a hierarchy it is a module that opens the folder, and that one is loaded first.
@@ -34,7 +33,7 @@ def plan_modulefile(build: Build, source: Source, prefix: str) -> Modulefile:
     name = f"{source.name}/{source.version or 'unversioned'}"
     return Modulefile(
         name=name,
-        path=f"{modules_dir(build.survey.env)}/{name}{'.lua' * is_lua}",
+        path=f"{module_dir}/{name}{'.lua' * is_lua}",
         depends_on=tuple(module.name for module in needed),
         search_dirs=tuple(dict.fromkeys(folder for folder in folders if folder and folder not in opened)),
         paths=(("PATH", os.path.dirname(python.program)),) if python else tuple(paths),

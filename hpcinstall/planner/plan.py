@@ -118,6 +118,25 @@ class RecordedModule:
     checksum: Optional[str]
     is_requested: bool
     is_needed: bool  # by the install
+    is_chosen: bool = False
+
+
+@dataclass(frozen=True)
+class Chosen:
+    module: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class FromSite:
+    """What a job and its watcher need of the site config."""
+
+    name: Optional[str]
+    help: Optional[str]
+    module_init: Optional[str]
+    variables: dict[str, str]
+    prologue: tuple[str, ...]
+    blocks: dict[str, str]  # by their place in the script
 
 
 @dataclass(frozen=True)
@@ -163,6 +182,8 @@ class Plan:
     record_file: str
     recorded_modules: tuple[RecordedModule, ...]
     explain_rules: tuple[Rule, ...]  # the site's
+    site: FromSite
+    chosen: tuple[Chosen, ...]  # the modules that hpcinstall chose
     options: Options
     findings: tuple[Finding, ...]
 

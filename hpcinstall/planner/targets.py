@@ -73,13 +73,8 @@ def _as_named(target: Target) -> Target:
 
 
 def _as_the_site_says(target: Target, entries: Sequence[SiteNodes]) -> Target:
-    for entry in entries:
-        is_meant = (
-            (not entry.partition or target.partition in entry.partition)
-            and entry.feature in (None, *target.features)
-            and entry.gres in (None, target.gres)
-        )
-        if is_meant:
+    for entry in reversed(entries):  # the first has the last word
+        if entry.is_for(target.partition, target.features, [target.gres]):
             target = replace(target, cpu=entry.cpu or target.cpu, driver=entry.driver or target.driver)
             if entry.gpu_arch:
                 target = replace(target, gpu_archs=entry.gpu_archs, gpu_known_by="site", gpu=entry.gpu or target.gpu)

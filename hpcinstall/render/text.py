@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
@@ -14,28 +15,60 @@ from hpcinstall.components.providers import SEARCH_PATHS
 from hpcinstall.planner.plan import BuildEnvironment, Plan
 from hpcinstall.planner.retry import better_numbers
 from hpcinstall.shipped_files import TEMPLATES
+from hpcinstall.site.blocks import render_block
+from hpcinstall.site.model import Site
 from hpcinstall.slurm.model import JobRequest
 
 
 def job_script(plan: Plan, is_check: bool = False) -> str:
+    job = plan.check_job if is_check else plan.job
     return (
         templates()
         .get_template("job.sbatch.j2")
         .render(
             plan=plan,
-            job=plan.check_job if is_check else plan.job,
+            job=job,
             is_check=is_check,
             driver=plan.driver,
             search_paths=SEARCH_PATHS,
             scratch_variables=quoting.variables_in(plan.scratch or ""),
+            blocks=_site_blocks(plan, job),
             better_numbers=better_numbers(plan, is_check),
         )
     )
 
 
-def probe_script(job: JobRequest, folder: str, pythons: Sequence[str], sightings_dir: str, index: str) -> str:
-    template = templates().get_template("probe.sbatch.j2")
-    return template.render(job=job, folder=folder, pythons=pythons, sightings_dir=sightings_dir, index=index)
+def probe_script(
+    job: JobRequest, folder: str, pythons: Sequence[str], sightings_dir: str, index: str, site: Site
+) -> str:
+    values = {
+        "name": "probe",
+        "partition": job.partition or "",
+        "account": job.account or "",
+        "is_gpu_build": job.asks_for_gpu,
+    }
+    return (
+        templates()
+        .get_template("probe.sbatch.j2")
+        .render(
+            job=job,
+            folder=folder,
+            pythons=pythons,
+            sightings_dir=sightings_dir,
+            index=index,
+            variables=site.network.variables,
+            directives=render_block(site.blocks.directives or "", values, quoting.for_sbatch),
+        )
+    )
+
+
+def _site_blocks(plan: Plan, job: JobRequest | None) -> dict[str, str]:
+    values = {"name": plan.name, "prefix": plan.prefix, "plan_dir": plan.plan_dir, "is_gpu_build": plan.is_gpu_build}
+    values.update(partition=(job and job.partition) or "", account=(job and job.account) or "")
+    return {
+        place: render_block(text, values, quoting.for_sbatch if place == "directives" else quoting.for_bash)
+        for place, text in plan.site.blocks.items()
+    }
 
 
 def toolchain_file(
@@ -76,6 +109,7 @@ def templates() -> jinja2.Environment:
         tcl=quoting.for_tcl,
         sbatch=quoting.for_sbatch,
         sbatch_file=quoting.for_sbatch_file,
+        yaml=lambda text: text if re.fullmatch(r"(?!null$)[A-Za-z/][\w./@-]*", text, re.I) else json.dumps(text),
         dialect=lambda dialect: json.dumps(asdict(dialect)),
         json_in_bash=quoting.for_json_in_bash,
     )

@@ -1,99 +1,188 @@
-"""Read the shipped defaults, and lay the config of --site over them."""
+"""Find the site configs that apply here, and lay them over each other."""
 
 from __future__ import annotations
 
-import re
+import socket
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cached_property, reduce
 from pathlib import Path
-from typing import Any
 
-import cattrs
-import yaml
-
-from hpcinstall.findings import FindingError, refusal
+from hpcinstall.findings import refusal
+from hpcinstall.quoting import VARIABLE, variables_in
 from hpcinstall.shipped_files import SITE_CONFIGS
-from hpcinstall.site.model import Site
-from hpcinstall.slurm.model import parse_minutes
+from hpcinstall.site.model import Match, Site
+from hpcinstall.site.shapes import checked, did_you_mean, structured
+from hpcinstall.site.yaml_tree import Node, read_tree
+from hpcinstall.slurm.commands import cluster_name
 
-_LARGEST_FILE = 1024 * 1024
-
-
-def load_site(name_or_file: str | None) -> Site:
-    path = SITE_CONFIGS / "generic.yaml"
-    settings = _read(path)
-    if name_or_file:
-        path = _locate(name_or_file)
-        settings = _overlay(settings, _read(path))
-    converter = cattrs.Converter(forbid_extra_keys=True)
-    converter.register_structure_hook(str, _text)
-    converter.register_structure_hook(bool, lambda value, _: {"true": True, "false": False}[value.lower()])
-    converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _texts)
-    try:
-        site = converter.structure(settings, Site)
-    except cattrs.BaseValidationError as error:
-        raise _bad_config(path, "\n".join(cattrs.transform_error(error))) from None
-    if parse_minutes(site.job.time) is None:
-        raise _bad_config(path, f"job.time is {site.job.time!r}, and should be minutes, HH:MM:SS or DAYS-HH")
-    for nodes in site.nodes:
-        try:
-            _ = nodes.gpu_archs
-        except ValueError as error:
-            raise _bad_config(path, str(error)) from None
-    for rule in site.explain_rules:
-        for phrase in rule.when or ("",):
-            if not re.search(r"[A-Za-z]{3}", re.sub(r"\{\w+\}", "", phrase)) or len(
-                set(names := re.findall(r"\{\w*\}", phrase))
-            ) < len(names):
-                raise _bad_config(
-                    path, f"the rule {rule.id} needs phrases with a word in them and no {{name}} twice: {phrase!r}"
-                )
-    return site
+ADMINS_FOLDER = Path("/etc/hpcinstall")
+_NOT_HANDED_ON = ("extends", "match")
+_MOST_FILES = 50  # that one config may extend, all told
 
 
-def _locate(name_or_file: str) -> Path:
-    shipped = {path.stem: path for path in SITE_CONFIGS.glob("*.yaml")}
-    path = shipped.get(name_or_file, Path(name_or_file))
-    if not path.is_file():
-        raise refusal(
-            "bad-config",
-            f"{name_or_file} is neither a file nor a shipped site config",
-            f"give --site a YAML file, or one of: {', '.join(sorted(shipped))}",
+@dataclass(frozen=True)
+class Config:
+    file: Path
+    layer: str  # shipped, system, environment, user or option
+    applies: bool
+
+
+@dataclass(frozen=True)
+class Here:
+    """What a config can be recognised by."""
+
+    env: Mapping[str, str]
+    admins_folder: Path = ADMINS_FOLDER
+
+    @cached_property
+    def cluster(self) -> str | None:
+        return cluster_name(self.env)
+
+    def misfit(self, match: Match) -> str | None:
+        """The key that does not fit, if any. Slurm is asked last, and no name server is."""
+        wanted = (entry.partition("=") for entry in match.variable)
+        if match.variable and not any(n in self.env and fnmatchcase(self.env[n], p or "*") for n, _, p in wanted):
+            return "variable"
+        if match.host and not any(fnmatchcase(socket.gethostname().lower(), host.lower()) for host in match.host):
+            return "host"
+        if match.cluster and (self.cluster or "").lower() not in map(str.lower, match.cluster):
+            return "cluster"
+        return None
+
+
+def load_site(option: str | None = None, env: Mapping[str, str] | None = None) -> Site:
+    """With no environment, only the defaults lie under the config of --site."""
+    return structured(site_tree(option, None if env is None else Here(env)), Site)
+
+
+def site_tree(option: str | None, here: Here | None) -> Node:
+    configs = (
+        find_configs(option, here) if here else [Config(locate(n), "option", True) for n in ("generic", option) if n]
+    )
+    files = [file for config in configs if config.applies for file in _with_ancestors(config.file)]
+    trees = (read_config(file) for file in dict.fromkeys(files))
+    return reduce(_overlay, (_without(tree, _NOT_HANDED_ON) for tree in trees))
+
+
+def find_configs(option: str | None, here: Here) -> list[Config]:
+    """The weakest first. A shipped one applies by its `match`, if there is no --site; others unless they misfit."""
+    env = here.env
+    named = [name for name in env.get("HPCINSTALL_SITE", "").split(":") if name]
+    home = Path(env.get("XDG_CONFIG_HOME") or f"{env.get('HOME', '')}/.config", "hpcinstall")
+    configs = [Config(locate("generic"), "shipped", True)]
+    for name, file in shipped().items():
+        if name != "generic":
+            match = Match() if option else _match_of(file)
+            configs.append(Config(file, "shipped", match != Match() and not here.misfit(match)))
+    layers = {
+        "system": _files_in(here.admins_folder),
+        "environment": [
+            f
+            for n in named
+            for f in (_files_in(Path(n)) if Path(n).is_dir() and "/" in n else [locate(n, "HPCINSTALL_SITE")])
+        ],
+        "user": _files_in(home),
+    }
+    for layer, files in layers.items():
+        configs += (Config(f, layer, f.parent == SITE_CONFIGS or not here.misfit(_match_of(f))) for f in files)
+    return [*configs, *([Config(locate(option), "option", True)] if option else [])]
+
+
+def shipped() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(SITE_CONFIGS.glob("*.yaml"))}
+
+
+def locate(name_or_file: str, given_by: str = "--site") -> Path:
+    file = shipped().get(name_or_file, Path(name_or_file).absolute())
+    if not file.is_file():
+        message = f"{name_or_file}, from {given_by}, is neither a file nor a shipped site config"
+        raise refusal("bad-config", message, f"give a YAML file, or a name: {did_you_mean(name_or_file, shipped())}")
+    return file
+
+
+def read_config(file: Path, shape: type = Site) -> Node:
+    tree = read_tree(file)
+    stated = tree.value.get("format") if isinstance(tree.value, dict) else None
+    if not stated:
+        raise tree.slip("it has no format", "begin the file with the line `format: 1`")
+    if stated.value != "1":
+        raise stated.slip(
+            f"its format is {stated.value}", "this hpcinstall reads `format: 1`; upgrade it, or write that"
         )
-    return path
+    return checked(tree, shape)
 
 
-def _read(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > _LARGEST_FILE:
-        raise _bad_config(path, "it is larger than 1 MiB")
-    try:
-        # BaseLoader leaves every value as text, so 2:00:00 is not 7200 and the account 0123 is not 83.
-        settings = yaml.load(path.read_bytes(), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise _bad_config(path, str(error)) from None
-    if not isinstance(settings, dict) or settings.get("format") != "1":
-        raise _bad_config(path, "it needs the line `format: 1`, the only format that this hpcinstall reads")
-    return settings
+def own_settings(file: Path) -> Site:
+    """Of that file alone."""
+    return structured(read_config(file), Site)
 
 
-def _overlay(base: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in top.items():
-        if isinstance(value, dict) and isinstance(base.get(key), dict):
-            merged[key] = _overlay(base[key], value)
-        elif value != "":  # a key with nothing after it keeps the default
-            merged[key] = value
-    return merged
+def filled_in(place: str, env: Mapping[str, str]) -> str | None:
+    """A path with its ~ and $NAME replaced; None if one of them is not set."""
+    place = f"$HOME{place[1:]}" if place.startswith("~/") else place
+    if not all(map(env.get, variables_in(place))):
+        return None
+    return VARIABLE.sub(lambda found: env[found[1] or found[2]], place)
 
 
-def _text(value: object, _: type) -> str:
-    if not isinstance(value, str):
-        raise TypeError
-    return value
+def _match_of(file: Path) -> Match:
+    """A slip in the rest of another cluster's config does no harm here."""
+    tree = read_tree(file)
+    match = tree.value.get("match") if isinstance(tree.value, dict) else None
+    return structured(checked(match, Match, "match"), Match) if match and match.value else Match()
 
 
-def _texts(value: object, _: type) -> tuple[str, ...]:
-    """One needs no list around it."""
-    return tuple(_text(item, str) for item in (value if isinstance(value, list) else [value]))
+def _files_in(folder: Path) -> list[Path]:
+    files = (*folder.glob("*.yaml"), *folder.glob("*.yml"))
+    return sorted(file for file in files if file.is_file() and not file.name.startswith("."))
 
 
-def _bad_config(path: Path, reason: str) -> FindingError:
-    return refusal("bad-config", f"cannot read the site config {path}\n{reason}", "mend it; see docs/site-configs.md")
+def _with_ancestors(file: Path) -> list[Path]:
+    order: list[Path] = []
+
+    def visit(file: Path, path: Sequence[Path]) -> None:
+        for line, parent in _parents(file):
+            if parent in (*path, file):
+                raise line.slip(f"extends leads back to {parent.name}", "take it out of one of those files")
+            if len(order) + len(path) >= _MOST_FILES:
+                raise line.slip(f"extends leads to over {_MOST_FILES} files", "use fewer")
+            if parent not in order:
+                visit(parent, [*path, file])
+        order.append(file)
+
+    visit(file.resolve(), [])
+    return order
+
+
+def _parents(file: Path) -> Iterator[tuple[Node, Path]]:
+    tree = read_config(file).value
+    assert isinstance(tree, dict)
+    for line in tree["extends"].value if "extends" in tree and isinstance(tree["extends"].value, list) else ():
+        parent = shipped().get(str(line.value), file.parent / str(line.value))
+        if not parent.is_file():
+            what = f"extends names {line.value}, which is neither a shipped config nor a file"
+            raise line.slip(what, did_you_mean(str(line.value), shipped()))
+        yield line, parent.resolve()
+
+
+def _without(tree: Node, keys: Sequence[str]) -> Node:
+    assert isinstance(tree.value, dict)
+    return replace(tree, value={key: child for key, child in tree.value.items() if key not in keys})
+
+
+def _overlay(base: Node, top: Node) -> Node:
+    """Mappings are joined key by key, and lists of entries add up. Any other value replaces the one below."""
+    if isinstance(base.value, dict) and isinstance(top.value, dict):
+        below = base.value
+        return replace(
+            top, value={**below, **{k: _overlay(below[k], v) if k in below else v for k, v in top.value.items()}}
+        )
+    if (
+        isinstance(base.value, list)
+        and isinstance(top.value, list)
+        and any(isinstance(i.value, dict) for i in top.value)
+    ):
+        return replace(top, value=[*top.value, *base.value])  # the first entry that fits counts
+    return top

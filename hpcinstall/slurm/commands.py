@@ -11,6 +11,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hpcinstall.files import read_text
 from hpcinstall.findings import FindingError, refusal
 from hpcinstall.process import Outcome, run, run_attached, which
 from hpcinstall.slurm.model import JobRequest, NodeType, Partition, QueuedJob, parse_gpus, parse_minutes
@@ -22,6 +23,7 @@ from hpcinstall.slurm.qos import QOS_COLUMNS, parse_qos, under_qos
 _OVERRIDES = re.compile(r"(SBATCH|SQUEUE|SINFO|SACCT|SCANCEL|SRUN)_.*|SLURM_(?!CONF|CLUSTERS$|JWT$).*")
 # What the clients say where they are installed but belong to no cluster.
 _UNCONFIGURED = "Could not establish a configuration source"
+_CLUSTER_NAME = re.compile(r"^ *ClusterName *= *(\w[\w.-]*)", re.MULTILINE | re.IGNORECASE)
 _NO_ANSWER = re.compile(
     "Unable to contact slurm controller|Socket timed out|Zero Bytes were transmitted|gave no answer"
 )
@@ -81,9 +83,22 @@ def parse_partitions(listing: str, details: str = "") -> tuple[Partition, ...]:
     return tuple(partitions)
 
 
-def cluster_name(env: Mapping[str, str]) -> str:
-    name = re.search(r"^ClusterName *= *([\w.-]+)", run(["scontrol", "show", "config"], env).stdout, re.MULTILINE)
-    return name[1] if name else "cluster"
+def cluster_name(env: Mapping[str, str]) -> str | None:
+    """From slurm.conf where that can be read, which costs the controller nothing."""
+    if not which("sbatch", env):
+        return None
+    name = _CLUSTER_NAME.search(read_text(env.get("SLURM_CONF") or "/etc/slurm/slurm.conf"))
+    name = name or _CLUSTER_NAME.search(run(["scontrol", "show", "config"], env, 10).stdout)
+    return name[1].lower() if name else None
+
+
+def why_refused(request: JobRequest, env: Mapping[str, str]) -> str | None:
+    """What Slurm would say against this job. Nothing is submitted."""
+    options = [f"--{option}={value}" for option, value in with_personal_defaults(request, env).options().items()]
+    outcome = run(
+        ["sbatch", "--test-only", *options, "--nodes=1", "--ntasks=1", "--wrap=true"], _without_overrides(env)
+    )
+    return None if outcome.ok else outcome.stderr.strip()
 
 
 def unavailable_nodes(env: Mapping[str, str]) -> str:

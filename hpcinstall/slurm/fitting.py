@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from hpcinstall.slurm.hostlist import hosts_in
 from hpcinstall.slurm.model import JobRequest, NodeType, Partition
 
 
 def nodes_for(request: JobRequest, partitions: Sequence[Partition]) -> list[NodeType]:
     """Those that have the features and the GPUs that it asks for."""
     nodes = (node for partition in partitions for node in partition.node_types)
-    return [node for node in nodes if meets_constraint(node, request.constraint) and has_gpus(node, request)]
+    left_out = hosts_in(request.exclude or "")
+    kept = (node for node in nodes if not (left_out and hosts_in(node.nodes) <= left_out))
+    return [node for node in kept if meets_constraint(node, request.constraint) and has_gpus(node, request)]
 
 
 def gpu_count(node: NodeType, kind: str) -> int:

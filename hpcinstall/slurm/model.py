@@ -15,6 +15,7 @@ class NodeType:
     features: tuple[str, ...] = ()
     gpu_counts: tuple[int, ...] = ()  # of each of those kinds
     nodes: str = ""  # a hostlist
+    has_unlisted_gpu: bool = False  # by the site config's word
 
     @property
     def gpu_feature(self) -> str | None:
@@ -23,7 +24,7 @@ class NodeType:
 
     @property
     def has_gpu(self) -> bool:
-        return bool(self.gpus or self.gpu_feature)
+        return bool(self.gpus or self.gpu_feature or self.has_unlisted_gpu)
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class JobRequest:
     mem: Optional[str] = None
     gres: Optional[str] = None
     gpus: Optional[str] = None
+    gpus_per_node: Optional[str] = None
     reservation: Optional[str] = None
     exclude: Optional[str] = None
 
@@ -84,13 +86,13 @@ class JobRequest:
 
     @property
     def asks_for_gpu(self) -> bool:
-        return bool(self.gpus) or "gpu" in (self.gres or "")
+        return bool(self.gpus or self.gpus_per_node) or "gpu" in (self.gres or "")
 
     @property
     def gpus_wanted(self) -> list[tuple[str, int]]:
         """Each type, or "" for any, with its count."""
         entries = [entry.removeprefix("gres/").removeprefix("gres:") for entry in (self.gres or "").split(",")]
-        entries += [f"gpu:{entry}" for entry in (self.gpus or "").split(",") if entry]
+        entries += [f"gpu:{entry}" for entry in (self.gpus or self.gpus_per_node or "").split(",") if entry]
         return parse_gpus(",".join(entries))
 
     def __str__(self) -> str:

@@ -13,6 +13,7 @@ from hpcinstall.source.vocabulary import vocabulary
 
 _KEYWORD = re.compile(r"HINTS|PATHS|PATH_SUFFIXES|DOC|REQUIRED|NO_\w+|NAMES_PER_DIR|ENV|QUIET|IMPORTED_TARGET|GLOBAL")
 _SEARCH = re.compile(r"^\s*find_(library|path)\s*\(\s*\S+([^)]*)\)", re.IGNORECASE | re.MULTILINE)
+_PLACE_ENDINGS = ("dir", "root", "root_dir", "include_dir", "includedir")
 # With these, a declaration does more than unpack a tree, or may not download at all.
 _MORE_THAN_A_TREE = {"PATCH_COMMAND", "DOWNLOAD_COMMAND", "FIND_PACKAGE_ARGS", "SOURCE_DIR", "DOWNLOAD_NO_EXTRACT"}
 
@@ -32,7 +33,7 @@ def find_prerequisites(commands: Sequence[Command], find_modules: Mapping[str, s
         is_steered |= not changed.isdisjoint(["cmake_prefix_path", "cmake_library_path", "env{pkg_config_path}"])
         for name, files in _sought(command, find_modules):
             if name.lower() not in known | brought and re.fullmatch(r"[\w.+-]+", name):
-                is_blind = is_steered or not changed.isdisjoint([f"{name.lower()}_dir", f"{name.lower()}_root"])
+                is_blind = is_steered or not changed.isdisjoint(f"{name.lower()}_{end}" for end in _PLACE_ENDINGS)
                 is_package = command.name == "find_package"
                 yield Prerequisite(name, command.location, command.guards, () if is_blind else files, is_package)
 
@@ -65,6 +66,8 @@ def _sought(command: Command, find_modules: Mapping[str, str]) -> Iterator[tuple
             # A module that names folders of its own, or asks a program, may find what we cannot.
             is_plain = inside and "$" not in "".join(inside) and not re.search(r"execute_process|SOURCE_DIR", module)
             files = [*inside, f"{first.lower()}.pc", *files] if is_plain else []
+        elif header := vocabulary().package_headers.get(first.lower()):
+            files = [header]
         yield first, tuple(files)
     elif command.name in ("find_library", "find_path") and (names := _names(rest)):
         yield names[0], tuple(_file(command.name[5:], name) for name in names)

@@ -72,11 +72,11 @@ def _switches(
     }
     # A project may test USE_X and never declare it.
     places = {**declared, **{name: location for name, location in guarding.items() if name not in all_options}}
+    likely = {name for name in declared if name in guarding or name in words.switches}
     names = [
         name
         for name in places
-        if words.is_switch(name, component)
-        or (name in guarding and name in declared and words.is_switch_if_guarding(name, component))
+        if words.is_switch(name, component) or (name in likely and words.is_switch_if_guarding(name, component))
     ]
     if not names and len(guesses := [name for name in declared if words.is_switch_if_alone(name, component)]) == 1:
         names = guesses

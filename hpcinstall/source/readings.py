@@ -148,7 +148,8 @@ def _settings(readings: Sequence[Reading], source: Source) -> Iterator[Setting]:
         for reading in (reading for reading in readings if fits(reading.variable)):
             name, channel = reading.variable, reading.channel
             is_for_programs = rule.value.startswith("{") and "vendor" not in rule.value
-            if channel == "cmake" and (is_for_programs or not rule.component or rule.component == "torch"):
+            is_cmakes_own = is_for_programs or not rule.component or rule.component == "torch"
+            if channel == "cmake" and is_cmakes_own and not rule.is_also_for_cmake:
                 continue  # CMake has its own ways for these
             if "{prefix}" in rule.value and source.build_system != "command":
                 continue

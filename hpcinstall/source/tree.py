@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Optional
 
 from hpcinstall.files import is_within, read_text
@@ -22,7 +22,7 @@ from hpcinstall.source.python_project import is_python_package, with_python_proj
 from hpcinstall.source.readings import Reading, Script, with_readings
 from hpcinstall.source.scripts import cmake_projects_run_by, follow_scripts, runs_cmake, script_readings, with_scripts
 from hpcinstall.source.torch_code import find_torch_demands
-from hpcinstall.source.vocabulary import vocabulary
+from hpcinstall.source.vocabulary import MoreWords, speaking, vocabulary
 
 _Reader = Callable[[Source, str, Listing], tuple[Source, list[Script], list[Reading]]]
 # The first that a folder has is used: a Makefile beside any other is mostly a wrapper, or was made by it.
@@ -50,10 +50,17 @@ class Wish:
     build_system: Optional[BuildSystem] = None
     command: Optional[str] = None
     is_for_python: bool = True  # decides for a tree that pip and another system can both build
+    words: MoreWords = field(default_factory=MoreWords)
 
 
 def read_source(path: str, subdir: str = ".", wish: Wish | None = None) -> Source:
-    root, wish = os.path.abspath(path), wish or Wish()
+    wish = wish or Wish()
+    with speaking(wish.words):
+        return _read(path, subdir, wish)
+
+
+def _read(path: str, subdir: str, wish: Wish) -> Source:
+    root = os.path.abspath(path)
     top = os.path.normpath(os.path.join(root, subdir))
     _check_is_folder(path, root, top)
     listing = list_tree(root)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Optional
 
@@ -35,6 +37,7 @@ class SwitchRule:
 class SettingRule:
     value: str
     component: Optional[str] = None
+    is_also_for_cmake: bool = False  # which has its own ways to find programs and folders
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Vocabulary:
     build_imports: dict[str, str]
     architectures: dict[str, DialectRule]
     architecture_variable: str
+    package_headers: dict[str, str]
     dropped_by_torch: dict[str, str]
     torch_standards: dict[int, str]
     vendored_folders: tuple[str, ...]
@@ -116,6 +120,33 @@ def _holds(option: str, words: Iterable[str]) -> bool:
     return not set(option.lower().split("_")).isdisjoint(words)
 
 
-@cache
+@dataclass(frozen=True)
+class MoreWords:
+    """A site's rows. They come before the shipped ones."""
+
+    switches: dict[str, SwitchRule] = field(default_factory=dict)
+    settings: dict[str, SettingRule] = field(default_factory=dict)
+    architectures: dict[str, DialectRule] = field(default_factory=dict)
+
+
+_IN_USE: ContextVar[Vocabulary | None] = ContextVar("vocabulary", default=None)
+
+
 def vocabulary() -> Vocabulary:
+    return _IN_USE.get() or _shipped()
+
+
+@contextmanager
+def speaking(more: MoreWords) -> Iterator[None]:
+    """While one tree is read."""
+    tables = {name: {**own, **getattr(_shipped(), name), **own} for name, own in vars(more).items()}
+    earlier = _IN_USE.set(replace(_shipped(), **tables))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        _IN_USE.reset(earlier)
+
+
+@cache
+def _shipped() -> Vocabulary:
     return load_table("source/vocabulary.yaml", Vocabulary)

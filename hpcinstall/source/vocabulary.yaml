@@ -58,7 +58,7 @@ not_a_switch: ["no", disable, without, static, bundled, internal, download, fetc
 script_switch: '(\w+_)?(FORCE|BUILD|BUILD_WITH)_WORD(_EXT\w*)?|WORD'
 inverse_switch: '(\w+_)?(WITHOUT|DISABLE|NO)_WORD'
 
-# Switches that no pattern gives. A CMake option among them counts where it guards a use of the component.
+# Switches that no pattern gives.
 switches:
   HOROVOD_GPU_OPERATIONS: {components: [nccl, rccl], value: NCCL}
   HOROVOD_GPU_ALLREDUCE: {components: [nccl, rccl], value: NCCL, superseded_by: HOROVOD_GPU_OPERATIONS}
@@ -167,6 +167,12 @@ architectures:
         names: {gfx906: AMD_GFX906, gfx908: AMD_GFX908, gfx90a: AMD_GFX90A, gfx942: AMD_GFX942, gfx950: AMD_GFX950}
 # Any other variable with such a name is spelt as its own default is: sm_70, 7.0, 70, a gencode flag or gfx90a.
 architecture_variable: '(\w+_)?(ARCH(S|ITECTURES?)?|GENCODES?|SMS?|COMPUTE(_CAP\w*)?|GPU_TARGETS?|CUDA_CC)(_(FLAGS?|LIST|VER\w*))?'
+
+# CMake has find modules of its own for these, so a package file need not be there. This header must.
+package_headers:
+  {boost: boost/version.hpp, bzip2: bzlib.h, curl: curl/curl.h, expat: expat.h, gsl: gsl/gsl_sf.h, jpeg: jpeglib.h,
+   libxml2: libxml/xpath.h, openssl: openssl/ssl.h, png: png.h, protobuf: google/protobuf/service.h,
+   sqlite3: sqlite3.h, tiff: tiff.h, zlib: zlib.h}
 
 # The first PyTorch that lacks each name, and the first whose headers demand each C++ standard.
 dropped_by_torch: {AT_CHECK: "1.5", THCudaCheck: "1.11", THCState: "1.11", THCudaMalloc: "1.11", THCCeilDiv: "1.11"}

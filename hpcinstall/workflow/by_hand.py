@@ -12,6 +12,7 @@ from hpcinstall.hardware.dialects import spell
 from hpcinstall.planner.aim import take_aim
 from hpcinstall.planner.build import Build, decide
 from hpcinstall.planner.checks import check_build
+from hpcinstall.planner.checks.site_rules import check_module_rules
 from hpcinstall.planner.drivers import cmake_defines, dialects_for
 from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.inputs import Options, Survey
@@ -19,9 +20,12 @@ from hpcinstall.planner.locations import data_dir, digest
 from hpcinstall.planner.plan import BuildEnvironment
 from hpcinstall.render.directory import write_links
 from hpcinstall.render.text import toolchain_file
+from hpcinstall.site.load import load_site
+from hpcinstall.site.model import Site
 from hpcinstall.source.model import Source
 from hpcinstall.source.tree import read_source
 from hpcinstall.workflow.mending import with_module_fixes
+from hpcinstall.workflow.site_shell import with_base_modules
 from hpcinstall.workflow.survey import take_survey, tools_for, wish_of
 
 
@@ -33,17 +37,19 @@ class Inspection:
 
 
 def inspect(source_path: str | None, options: Options, shell: Mapping[str, str]) -> Inspection:
-    source = read_source(source_path, options.source_subdir, wish_of(options, shell)) if source_path else None
+    site = load_site(options.site, shell)
+    shell, troubles = with_base_modules(site, site.modules.base, shell)
+    source = read_source(source_path, options.source_subdir, wish_of(options, site, shell)) if source_path else None
 
     def recheck(options: Options, env: Mapping[str, str]) -> tuple[Survey, Sequence[Finding]]:
-        again = _inspect(source, options, env)
+        again = _inspect(source, site, options, env)
         return again.build.survey, again.findings
 
-    seen = _inspect(source, options, shell)
+    seen = _inspect(source, site, options, shell)
     findings = with_module_fixes(seen.findings, seen.build.survey, options, recheck)
     if not source:  # with no project, nothing is known to fail
         findings = tuple(replace(f, severity="warning") if f.severity == "error" else f for f in findings)
-    return replace(seen, findings=worst_first(findings))
+    return replace(seen, findings=worst_first([*findings, *troubles]))
 
 
 def exports_for(seen: Inspection) -> dict[str, str]:
@@ -73,9 +79,12 @@ def exports_for(seen: Inspection) -> dict[str, str]:
     return {**variables, **({"CUDAARCHS": archs} if archs else {})}
 
 
-def _inspect(source: Source | None, options: Options, shell: Mapping[str, str]) -> Inspection:
-    survey = take_survey(options, shell, source)
+def _inspect(source: Source | None, site: Site, options: Options, shell: Mapping[str, str]) -> Inspection:
+    survey = take_survey(options, shell, source, site, site.modules.base)
     build = decide(survey, options, source, take_aim(survey, options))
     environment = build_environment(build)
-    findings = check_build(build, environment, tools_for(source, survey.env) if source else None)
+    findings = [
+        *check_module_rules(survey.modules.names, site.modules),
+        *check_build(build, environment, tools_for(source, survey.env) if source else None),
+    ]
     return Inspection(build, environment, tuple(overruled(findings, options.ignore)))

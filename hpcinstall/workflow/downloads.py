@@ -10,9 +10,9 @@ from hpcinstall.source.model import Download
 
 
 def fetch_downloads(
-    wanted: Sequence[tuple[Download, bool]], store: Path, env: Mapping[str, str]
+    wanted: Sequence[tuple[Download, bool]], store: Path, env: Mapping[str, str], is_cut_off: bool
 ) -> tuple[dict[str, str], list[Finding]]:
-    """The trees by name. A failure stops nothing: the node may have a network, or the project may do without."""
+    """The trees by name. A failure stops the plan only where the site says that the nodes have no network."""
     from hpcinstall.fetch.archives import download
     from hpcinstall.fetch.git import clone
 
@@ -30,7 +30,7 @@ def fetch_downloads(
             findings.append(
                 Finding(
                     cause.id,
-                    "warning" if is_sure else "note",
+                    "note" if not is_sure else "error" if is_cut_off else "warning",
                     f"the build {'will' if is_sure else 'may'} download {item.name} ({item.location}), "
                     f"and it could not be fetched beforehand\n{cause.message}",
                     "if the nodes are offline, get it some other way, and add "

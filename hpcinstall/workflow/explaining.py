@@ -13,8 +13,8 @@ from hpcinstall.explain.causes import Cause, find_causes
 from hpcinstall.explain.table import all_rules
 from hpcinstall.findings import Finding
 from hpcinstall.modules.model import package_of
+from hpcinstall.modules.offers import available_modules
 from hpcinstall.modules.state import read_module_state
-from hpcinstall.modules.subshell import available_modules
 from hpcinstall.planner.checks.compatibility import compatibility
 from hpcinstall.planner.plan import Plan
 from hpcinstall.render.directory import PlanDirectory, rules_of
@@ -25,7 +25,7 @@ from hpcinstall.workflow.status import Status
 
 
 def explain_log(log: BinaryIO, site: str | None, env: Mapping[str, str]) -> list[Finding]:
-    causes = find_causes(log, all_rules(load_site(site).explain_rules))
+    causes = find_causes(log, all_rules(load_site(site, env).rules))
     return _with_modules(causes, read_module_state(env).names, env)
 
 
@@ -77,7 +77,7 @@ def _swap(cause: Cause) -> Swap | None:
         return None
     if arch := re.fullmatch(r"(?:compute_|sm_)?(\d+)\.?(\d)[af]?", cause.names.get("arch", "")):
         number = int(arch[1] + arch[2])
-        return Swap("cuda", None, *compatibility().cuda_range(lambda row: row.archs[0] <= number <= row.archs[1]))
+        return Swap("cuda", None, *compatibility().cuda_for_arch(number))
     # Any release of that major version of CUDA will do.
     least, most = (numbers(text)[: 1 if rule.module == "cuda" else None] for text in (rule.at_least, rule.at_most))
     name = re.sub(r"^lib|\.\w+$", "", cause.names["name"].partition("/")[0]) if "name" in cause.names else None

@@ -138,20 +138,26 @@ def to_rebuild(
             "version": source.version if is_git else None,
             "job": job,
             "modules": (),
-            "defines": {**earlier.defines, **given.defines},
-            "environment": {**earlier.environment, **given.environment},
+            "defines": {**earlier.trusted.defines, **given.defines},  # the project's own are read anew
+            "environment": {**earlier.trusted.environment, **given.environment},
+            "from_project": (),
+            "chosen_before": tuple(module.name for module in record.modules if module.is_chosen),
         },
     )
     notes: list[Finding] = []
     env = _with_its_modules(record, given.modules, shell, notes)
-    own = {name: value for name, value in record.shell_variables.items() if name not in SEARCH_PATHS}
+    own = {
+        name: value
+        for name, value in record.shell_variables.items()
+        if name not in (*SEARCH_PATHS, *earlier.from_project)
+    }
     return f"{source.location}@{source.revision}" if is_git else source.location, options, {**own, **env}, notes
 
 
 def _with_its_modules(
     record: Record, given: Sequence[str], shell: Mapping[str, str], notes: list[Finding]
 ) -> Mapping[str, str]:
-    names = [module.name for module in record.modules if module.is_requested]
+    names = [module.name for module in record.modules if module.is_requested or module.is_chosen]
     state = read_module_state(shell)
     system = state.system
     if not (system and system.command):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,13 +9,14 @@ from functools import cached_property
 from itertools import islice
 
 from hpcinstall.components.catalog import catalog
-from hpcinstall.components.compilers import compiler_table
 from hpcinstall.components.model import Problem, Swap
+from hpcinstall.components.module_names import cuda_in, is_in_range, is_of_kind, version_in
 from hpcinstall.findings import Finding, FindingError
 from hpcinstall.modules.model import is_named, package_of, split_path
-from hpcinstall.modules.subshell import available_modules, try_command
+from hpcinstall.modules.offers import available_modules
+from hpcinstall.modules.subshell import try_command
 from hpcinstall.planner.inputs import Options, Survey
-from hpcinstall.versions import Version, is_older, numbers
+from hpcinstall.versions import Version
 
 # What the same command would find with these options, in this environment.
 Recheck = Callable[[Options, Mapping[str, str]], tuple[Survey, Sequence[Finding]]]
@@ -35,30 +35,13 @@ def with_module_fixes(
 
 def candidates(swap: Swap, available: Sequence[str]) -> list[str]:
     """The modules worth trying, the likeliest first. Here names are all there is to go by; the try decides."""
-    entry = catalog().get(swap.kind)
-    by_words = f".*({'|'.join(entry.words)}).*" if entry else swap.kind
-    pattern = (entry.module_names if entry else compiler_table().module_names.get(swap.kind)) or by_words
     own = package_of(swap.replaces) if swap.replaces else None
 
-    def may_fit(name: str) -> bool:
-        version = _version_in(name)
-        is_of_kind = re.fullmatch(pattern, package_of(name), re.IGNORECASE)
-        # gcc/13 may be any 13.x.
-        too_old = is_older(version, swap.at_least[: len(version)])
-        too_new = swap.below and not is_older(version, swap.below)
-        return bool(is_of_kind) and name != swap.replaces and not (version and (too_old or too_new))
-
     def likelihood(name: str) -> tuple[bool, bool, Version]:
-        is_for_cuda = bool(swap.for_cuda and re.search(rf"(?i)cu(da)?[-_/]?{swap.for_cuda}(?!\d{{2}})", name))
-        return is_for_cuda, package_of(name) == own, _version_in(name)
+        return cuda_in(name)[:1] == (swap.for_cuda,), package_of(name) == own, version_in(name)
 
-    return sorted(filter(may_fit, available), key=likelihood, reverse=True)
-
-
-def _version_in(name: str) -> Version:
-    """9.0.176 in cuda90/toolkit/9.0.176, and 13 in gcc/13."""
-    match = re.search(r"\d+(\.\d+)+", name) or re.search(r"(?<=[/-])\d+", name)
-    return numbers(match[0] if match else None)
+    of_its_kind = (name for name in available if name != swap.replaces and is_of_kind(name, swap.kind))
+    return sorted((name for name in of_its_kind if is_in_range(version_in(name), swap)), key=likelihood, reverse=True)
 
 
 class _Mender:
@@ -86,6 +69,8 @@ class _Mender:
         return second_best
 
     def _commands(self, problem: Problem) -> Iterator[tuple[str, ...]]:
+        if problem.id == "dependency-not-found" and problem.swaps[1:]:
+            return  # each is for another package, so no one module mends it
         loaded = self._survey.modules.names
         for swap in problem.swaps:
             names = (name for name in candidates(swap, self._available) if name not in loaded)

@@ -17,7 +17,13 @@ from hpcinstall.hardware.targets import Target
 from hpcinstall.network import without_secrets
 from hpcinstall.planner.checks.text import check_directives
 from hpcinstall.planner.locations import digest, sightings_dir, state_dir
-from hpcinstall.planner.resources import named_partitions, probe_request, step_pythons
+from hpcinstall.planner.resources import (
+    as_the_site_has_it,
+    named_partitions,
+    probe_request,
+    step_pythons,
+    with_personal_account,
+)
 from hpcinstall.planner.targets import Knowledge, distinct, find_targets
 from hpcinstall.render.steps_archive import step_files
 from hpcinstall.render.text import probe_script
@@ -42,13 +48,24 @@ class Cluster:
 
     @classmethod
     def read(cls, given: JobRequest, site: Site, env: Mapping[str, str]) -> Cluster:
-        partitions = read_partitions(env, bool(given.partition), given.qos or site.job.qos)
-        if partitions is None:
+        if not (cluster := cls.find(given, site, env)):
             fix = "run this on a login node (some sites need `module load slurm`)"
             raise refusal(
                 "slurm-unreachable", "there is no Slurm here\nsbatch is not on PATH, or knows no cluster", fix
             )
-        return cls(cluster_name(env), partitions, site, env)
+        return cluster
+
+    @classmethod
+    def find(
+        cls, given: JobRequest, site: Site, env: Mapping[str, str], build_partition: str | None = None
+    ) -> Cluster | None:
+        """None where there is no Slurm."""
+        by_site = (settings.partition or settings.build_partition for settings in site.all_job_settings)
+        is_named = bool(given.partition or build_partition or site.partitions or any(by_site))
+        qos = given.qos or site.job_for(False, given.partition, given.constraint).qos or env.get("SBATCH_QOS")
+        if (partitions := read_partitions(env, is_named, qos)) is None:
+            return None
+        return cls(cluster_name(env) or "cluster", [as_the_site_has_it(each, site) for each in partitions], site, env)
 
     @property
     def sightings_dir(self) -> str:
@@ -97,11 +114,16 @@ def _send(cluster: Cluster, target: Target, given: JobRequest, queued: Mapping[s
     if name in queued:  # from an earlier command
         return _Probe(target, name, queued[name], folder)
     [partition] = named_partitions(target.partition, cluster.partitions)
-    job = replace(probe_request(given, cluster.site.job, partition, target), job_name=name)
+    job = replace(
+        probe_request(with_personal_account(given, cluster.site, cluster.env), cluster.site, partition, target),
+        job_name=name,
+    )
     if unquotable := list(check_directives(job)):
         raise FindingError(*unquotable)
     index = without_secrets(pip_settings(cluster.env)["index-url"])
-    script = probe_script(job, str(folder), step_pythons(sys.executable, cluster.site), cluster.sightings_dir, index)
+    script = probe_script(
+        job, str(folder), step_pythons(sys.executable, cluster.site), cluster.sightings_dir, index, cluster.site
+    )
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     files: dict[str, str | bytes] = {**step_files(), "probe.sbatch": script}

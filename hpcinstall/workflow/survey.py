@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from hpcinstall.components.abilities import ask_abilities
@@ -19,20 +19,29 @@ from hpcinstall.components.stack import find_stack
 from hpcinstall.components.torch import with_torch
 from hpcinstall.findings import Finding
 from hpcinstall.modules.attribution import attribute_by_loading, attribute_by_showing, variables_read_by
+from hpcinstall.modules.model import LoadedModule, ModuleState, is_named
 from hpcinstall.modules.state import read_module_state
 from hpcinstall.modules.subshell import load_modules
 from hpcinstall.planner.carried import before_modules
 from hpcinstall.planner.inputs import Options, Survey
 from hpcinstall.process import which
+from hpcinstall.site.model import Site
 from hpcinstall.source.model import Source
 from hpcinstall.source.tree import Wish
 from hpcinstall.versions import numbers
+from hpcinstall.workflow.site_shell import more_words, site_providers
 
 _COMPILER_DEFINES = {"c": "CMAKE_C_COMPILER", "cxx": "CMAKE_CXX_COMPILER", "fortran": "CMAKE_Fortran_COMPILER"}
 
 
-def take_survey(options: Options, shell: Mapping[str, str], source: Source | None = None) -> Survey:
-    """What is asked of the installations depends on what the source, if there is one, needs of them."""
+def take_survey(
+    options: Options, shell: Mapping[str, str], source: Source | None, site: Site, unasked: Sequence[str] = ()
+) -> Survey:
+    """What is asked of the installations depends on what the source, if there is one, needs of them.
+
+    `unasked` are modules that were loaded for the user, and so ask for no feature.
+    """
+    options = options.trusted
     defined = options.defined
     compilers = {
         compiler_table().variables[key]: defined[name] for key, name in _COMPILER_DEFINES.items() if name in defined
@@ -43,9 +52,10 @@ def take_survey(options: Options, shell: Mapping[str, str], source: Source | Non
         env = activated(named_python(options.python, env), env)
     read_by_project = source.reads_environment if source else ()
 
-    modules = attribute_by_showing(read_module_state(env), env)
+    modules = _as_defaults(attribute_by_showing(read_module_state(env), env), unasked)
     read_by_modulefiles = variables_read_by(modules)
-    around = Surroundings(env, modules.modules, {**options.given, **compilers})
+    placed = list(site_providers(site, modules.modules, env))
+    around = Surroundings(env, modules.modules, {**options.given, **compilers}, from_site=placed)
     stack = find_stack(around, read_by_project)
     # Something that no module was seen to give may still be a module's, set where `module show` does not look.
     if modules.modules and any(c.origin == "environment" and not c.requested for c in stack.components.values()):
@@ -65,11 +75,20 @@ def take_survey(options: Options, shell: Mapping[str, str], source: Source | Non
     return Survey(env, modules, stack, frozenset(read_by_modulefiles), abilities, python, trouble, absent)
 
 
-def wish_of(options: Options, shell: Mapping[str, str], is_from_pypi: bool = False) -> Wish:
+def _as_defaults(state: ModuleState, names: Sequence[str]) -> ModuleState:
+    def is_meant(module: LoadedModule) -> bool:
+        return module.requested and any(is_named(module.name, name) for name in names)
+
+    return replace(state, modules=tuple(replace(m, reason="site-default") if is_meant(m) else m for m in state.modules))
+
+
+def wish_of(options: Options, site: Site, shell: Mapping[str, str], is_from_pypi: bool = False) -> Wish:
     """A tree that pip and CMake can both build goes to pip if there is a sign that a Python package is wanted."""
     active = active_python(shell)
     is_implied = not options.prefix and active is not None and not _is_our_own(active)
-    return Wish(options.build_system, options.command, bool(options.python) or is_implied or is_from_pypi)
+    return Wish(
+        options.build_system, options.command, bool(options.python) or is_implied or is_from_pypi, more_words(site)
+    )
 
 
 def tools_for(source: Source, env: Mapping[str, str]) -> BuildTools:

@@ -17,6 +17,7 @@ from hpcinstall.planner.expectations import expected_libraries
 from hpcinstall.planner.inputs import Options
 from hpcinstall.planner.table import variable_table
 from hpcinstall.render.directory import PlanDirectory
+from hpcinstall.site.load import load_site
 from hpcinstall.verify.installed_files import verify_files
 from hpcinstall.verify.model import ExpectedResult, Judged
 from hpcinstall.verify.staging import staged_files
@@ -31,7 +32,7 @@ def verify(typed: str, options: Options, shell: Mapping[str, str]) -> list[Judge
         raise refusal("not-installed", f"{typed} does not exist", fix)
     if PlanDirectory(path).plan_file.is_file() and PlanDirectory(path).script.is_file():
         return _verify_plan(PlanDirectory(path), options)
-    found = take_survey(options, shell).stack.components
+    found = take_survey(options, shell, None, load_site(None, shell)).stack.components
     loaded = {name: c for name, c in found.items() if c.requested and name not in options.without}
     traces = {name: pattern for name, pattern in variable_table().traces.items() if name in (*loaded, *options.with_)}
     expected = ExpectedResult(options.gpu_archs or None, expected_libraries(loaded), traces, needs_code=True)

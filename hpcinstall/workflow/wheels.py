@@ -48,7 +48,10 @@ def complete_wheels(directory: PlanDirectory, plan: Plan, shell: Mapping[str, st
     build, wheels = plan.pip, directory.wheels
     if not build or (wheels / COMPLETE).exists():
         return
-    env = {**shell, **plan.carried, **plan.environment.variables}
+    # The site's proxy is for the nodes, and a project's own variables are for the job.
+    for_the_job = (*plan.options.from_project, *plan.site.variables)
+    carried = {name: value for name, value in plan.carried.items() if name not in for_the_job}
+    env = {**shell, **carried, **plan.environment.variables}
     python = ask_python(build.program, env)
     fetcher = _Fetcher(plan, build, python, wheels, env, may_run_code=True)
     backend, project = Backend(build.project.backend, build.project.backend_path), build.project

@@ -138,5 +138,5 @@ def test_a_sites_own_rule_wins(tmp_path):
     (finding,) = explain("Could NOT find Ifort licence", all_rules(site.explain_rules))
     assert (finding.id, finding.message.splitlines()[0]) == ("licence", "no licence for Ifort")
     write_files(tmp_path, {"s": "format: 1\nexplain_rules:\n- {id: a, says: b, fix: c, when: ['*']}"})
-    with pytest.raises(FindingError, match="phrases with a word"):
+    with pytest.raises(FindingError, match="a phrase with a word"):
         load_site(str(tmp_path / "s"))

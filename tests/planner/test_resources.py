@@ -9,7 +9,7 @@ from hpcinstall.slurm.commands import parse_partitions
 from hpcinstall.slurm.model import JobRequest
 from tests.support.samples import PARTITIONS, ids, loaded, plan
 
-SITE = load_site(None).job
+SITE = load_site(None)
 
 
 def nodes(*gres_and_features, limits="1-00:00:00|64|UNLIMITED|256000"):
@@ -37,7 +37,10 @@ def test_a_gpu_is_asked_for_as_the_partition_offers_it(rows, asked):
 
 
 def test_the_user_wins_over_the_site_and_the_site_over_slurm():
-    site, partitions = replace(SITE, gpu_request="gpus", account="site", qos="low"), nodes("gpu:4|x")
+    site, partitions = (
+        replace(SITE, job=replace(SITE.job, gpu_request="gpus", account="site", qos="low")),
+        nodes("gpu:4|x"),
+    )
     request = job_request(JobRequest(account="mine"), site, partitions, wants_gpu=True)
     assert (request.gpus, request.gres, request.account, request.qos) == ("1", None, "mine", "low")
     request = job_request(JobRequest(gres="gpu:2"), site, partitions, wants_gpu=True)

@@ -13,7 +13,7 @@ from hpcinstall.planner.resources import probe_request
 from hpcinstall.planner.retry import better_numbers
 from hpcinstall.planner.targets import Knowledge, distinct, find_targets
 from hpcinstall.site.load import load_site
-from hpcinstall.site.model import BuildPartition, SiteNodes
+from hpcinstall.site.model import JobSettings, SiteNodes
 from hpcinstall.slurm.commands import parse_partitions
 from hpcinstall.slurm.hostlist import hosts_in
 from hpcinstall.slurm.model import JobRequest
@@ -127,7 +127,7 @@ def test_a_build_partition():
 def test_a_build_partition_needs_the_hardware():
     assert verdicts(aimed([UNTYPED], build_partition="cpu").findings) == ["error unknown-gpu"]
     assert verdicts(aimed(["gpu:gh200:4|x|g1"], build_partition="cpu").findings) == ["error illegal-instruction"]
-    site = {"build": BuildPartition("cpu")}
+    site = {"gpu_job": JobSettings(build_partition="cpu")}
     assert (aimed([UNTYPED], site=site).job.partition, aimed([UNTYPED], site=site).worth_probing) == ("p", ())
     assert aimed([UNTYPED], site=site, sightings=[saw("u03", "90")]).job.partition == "cpu"
     assert aimed([A100], site=site, build_partition="none").check_job is None
@@ -137,7 +137,7 @@ def test_a_probe_reaches_nodes_that_nothing_picks_out():
     _, partition = partitions = cluster(A100, UNTYPED)
     targets = find_targets(JobRequest(), [*partitions, replace(partition, name="again")], Knowledge())
     _, typed, untyped = distinct(targets)
-    asked = [probe_request(JobRequest(), SITE.job, partition, target) for target in (typed, untyped)]
+    asked = [probe_request(JobRequest(), SITE, partition, target) for target in (typed, untyped)]
     assert [(job.gres, job.exclude, job.time) for job in asked] == [
         ("gpu:a100:1", "u[01-09]", "0:05:00"),
         ("gpu:1", "a[1-4]", "0:05:00"),

@@ -4,6 +4,7 @@ import pytest
 
 from hpcinstall.components.model import Swap
 from hpcinstall.workflow.mending import candidates
+from tests.support.modulefiles import add_gcc, add_module
 from tests.support.samples import project, write_files
 from tests.support.sites import NCCL, compiler_script
 
@@ -12,7 +13,7 @@ AVAILABLE = [
     *("cuda/12.4", "cuda90/toolkit/9.0.176", "libs/CUDA/11.2.0/binary", "UCX-CUDA/1.10", "cudatoolkit/13.0"),
     *("cudnn/cuda-11.2_8.1", "cuDNN/8.9.2-CUDA-12.1.1", "cudnn/9.1"),
 ]
-PLAN = "hpcinstall plan p --local --gpu-arch 80"
+PLAN = "hpcinstall plan p --local --gpu-arch 80 --no-choosing"
 
 
 @pytest.mark.parametrize(
@@ -26,16 +27,6 @@ PLAN = "hpcinstall plan p --local --gpu-arch 80"
 )
 def test_candidates(swap, expected):
     assert candidates(swap, AVAILABLE) == expected.split()
-
-
-def add_module(shell, name, files, *lines):
-    prefix = write_files(shell.folder / "sw" / name, files)
-    text = ["#%Module", f"prepend-path PATH {prefix}/bin", f"prepend-path LD_LIBRARY_PATH {prefix}/lib", *lines]
-    write_files(shell.folder / "modules", {name: "\n".join(text)})
-
-
-def add_gcc(shell, name, version, *lines):
-    add_module(shell, name, {"bin/g++": compiler_script(f"g++ (GCC) {version}")}, *lines)
 
 
 def only_finding(shell, line, status=1):
@@ -80,7 +71,7 @@ def test_a_missing_library_is_offered_for_the_right_cuda(module_shell, tmp_path)
 def test_no_module_is_named_where_none_would_do(module_shell, tmp_path):
     project(tmp_path / "p", "cmake_minimum_required(VERSION 9.1)")
     add_module(module_shell, "cmake/9.9", {"bin/cmake": compiler_script("cmake version 3.20.0")})
-    finding, fix = only_finding(module_shell, "hpcinstall plan p --local")
+    finding, fix = only_finding(module_shell, "hpcinstall plan p --local --no-choosing")
     assert (finding, "cmake/9.9" in fix, "pip install 'cmake>=9.1'" in fix) == ("cmake-too-old", False, True)
 
 

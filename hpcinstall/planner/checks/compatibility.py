@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from hpcinstall.shipped_files import load_table
-from hpcinstall.versions import Version, numbers
+from hpcinstall.versions import Version, is_older, numbers
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,12 @@ class Compatibility:
         rows = [(numbers(first), is_fit(row)) for first, row in self.cuda.items()]
         first = next((version for version, fit in rows if fit), numbers(self.newest_known_cuda))
         return first, next((version for version, fit in rows if version > first and not fit), ())
+
+    def cuda_for_arch(self, number: int) -> tuple[Version, Version]:
+        return self.cuda_range(lambda row: row.archs[0] <= number <= row.archs[1])
+
+    def cuda_for_driver(self, driver: str) -> tuple[Version, Version]:
+        return self.cuda_range(lambda row: not is_older(numbers(driver), numbers(row.driver)))
 
 
 @cache

@@ -78,6 +78,7 @@ def _host_compiler(build: Build, cuda: Component, host: Component) -> Iterator[F
             message,
             f"load {vendor} {newest} or older, or a newer CUDA; or add -e CUDAHOSTCXX=PATH with such a compiler",
             swaps=(Swap(vendor.lower(), host.module, below=(newest + 1,)), Swap("cuda", cuda.module, *newer_cuda)),
+            need=f"CUDA {cuda.version} " + (f"needs {vendor} {newest} or older" if newest else f"refuses {vendor}"),
         )
 
 
@@ -98,6 +99,7 @@ def _cxx_standard(build: Build, cxx: Component, demand: Demand) -> Iterator[Find
         f"{demand.location} asks for it, and {evidence}; the compiler is {cxx.programs['compiler']}",
         f"load {f'{cxx.vendor} {first} or newer' if first else 'a newer compiler'} (`module avail gcc` lists them)",
         swaps=(Swap((cxx.vendor or "gcc").lower(), cxx.module, at_least=numbers(first or cxx.version)),),
+        need=f"the project needs a compiler with C++{year}",
     )
 
 
@@ -112,4 +114,5 @@ def _cuda_standard(build: Build, cuda: Component, demand: Demand) -> Iterator[Fi
             f"the nvcc of CUDA {cuda.version} has no C++{year}\n{demand.location} asks for it",
             f"load {f'CUDA {first} or newer' if first else 'a newer CUDA'} (`module avail cuda` lists them)",
             swaps=(Swap("cuda", cuda.module, at_least=numbers(first or cuda.version)),),
+            need=f"the project needs an nvcc with C++{year}",
         )

@@ -14,7 +14,7 @@ from hpcinstall.planner.aim import TargetGpu
 from hpcinstall.planner.build import Build
 from hpcinstall.planner.checks.compatibility import compatibility
 from hpcinstall.planner.plan import Driver
-from hpcinstall.versions import is_older, numbers
+from hpcinstall.versions import dotted, numbers
 
 
 def toolkit_reach(build: Build) -> ToolkitReach | None:
@@ -94,7 +94,7 @@ def _old_driver(cuda: Component, reach: ToolkitReach, gpu: TargetGpu) -> Iterato
     if not reach.oldest_driver:
         yield Finding("not-checked", "note", f"it is not known whether driver {driver} runs CUDA {reach.version}")
     elif reach.is_too_new_for(driver):
-        fitting = compatibility().cuda_range(lambda row: not is_older(numbers(driver), numbers(row.driver)))
+        fitting = compatibility().cuda_for_driver(driver)
         yield Problem(
             "driver-too-old",
             "error",
@@ -102,6 +102,7 @@ def _old_driver(cuda: Component, reach: ToolkitReach, gpu: TargetGpu) -> Iterato
             + (f"\nif it has been upgraded: hpcinstall probe -p {gpu.partition}" if gpu.partition else ""),
             "load an older CUDA (`module avail cuda` lists them)",
             swaps=(Swap("cuda", cuda.module, *fitting),),
+            need=f"driver {driver} needs a CUDA before {dotted(fitting[1]) or reach.version}",
         )
 
 
@@ -130,11 +131,18 @@ def _unbuildable(cuda: Component, reach: ToolkitReach, gpu: TargetGpu, served: S
     fix = f"load {'an older' if needs_older_toolkit(gpu.arch, reach) else 'a newer'} CUDA"
     if int(reach.gpu_archs[0]) <= number <= int(reach.gpu_archs[-1]):
         fix = "give --gpu-arch one of those, or load another CUDA"
+    first, too_new = compatibility().cuda_for_arch(number)
     others = [f"{other.option} would keep to {other.description}" for other in served if other.option]
     return Problem(
         "arch-unsupported",
         "error",
         "\n".join([unbuildable_message(reach, name), *others[:1]]),
         f"{fix} (`module avail cuda` lists them)",
-        swaps=(Swap("cuda", cuda.module, *compatibility().cuda_range(lambda r: r.archs[0] <= number <= r.archs[1])),),
+        swaps=(Swap("cuda", cuda.module, first, too_new),),
+        need=f"{name} needs "
+        + (
+            f"a CUDA before {dotted(too_new)}"
+            if too_new and needs_older_toolkit(gpu.arch, reach)
+            else f"CUDA {dotted(first)} or newer"
+        ),
     )

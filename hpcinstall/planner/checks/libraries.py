@@ -9,7 +9,7 @@ from hpcinstall.components.model import Component, Problem, Swap, Torch
 from hpcinstall.findings import Finding
 from hpcinstall.planner.build import Build
 from hpcinstall.planner.environment import uses_pythons_torch
-from hpcinstall.versions import Version, is_older, numbers
+from hpcinstall.versions import Version, dotted, is_older, numbers
 
 _FIRST_WITH_COMPATIBLE_MINORS = 11
 
@@ -33,9 +33,14 @@ def _generation(version: str | None) -> Version:
     return parts[:1] if parts >= (_FIRST_WITH_COMPATIBLE_MINORS,) else parts[:2]
 
 
+def cuda_generation(version: str | None) -> tuple[Version, Version]:
+    """The first toolkit that goes with what was built for this one, and the first after it that does not."""
+    generation = _generation(version) or (0,)
+    return generation, (*generation[:-1], generation[-1] + 1)
+
+
 def _toolkits_like(version: str | None, cuda: Component) -> Swap:
-    generation = _generation(version)
-    return Swap("cuda", cuda.module, at_least=generation, below=(*generation[:-1], generation[-1] + 1))
+    return Swap("cuda", cuda.module, *cuda_generation(version))
 
 
 def _built_for_another_cuda(build: Build, cuda: Component) -> Iterator[Finding]:
@@ -50,6 +55,7 @@ def _built_for_another_cuda(build: Build, cuda: Component) -> Iterator[Finding]:
                 f"{title} is from {found.source}, and CUDA from {cuda.source}; it may link, and then fail when it runs",
                 f"load a {title} for CUDA {cuda.version} (`module avail {name}` lists them), or CUDA {built_for}",
                 swaps=(Swap(name, found.module, for_cuda=numbers(cuda.version)[0]), _toolkits_like(built_for, cuda)),
+                need=f"{found.source} needs CUDA {dotted(_generation(built_for))}",
             )
 
 
@@ -63,6 +69,7 @@ def _toolkit_lacks(build: Build, cuda: Component) -> Iterator[Finding]:
                 f"{demand.location} asks for it",
                 f"load CUDA {demand.value} or newer (`module avail cuda` lists them)",
                 swaps=(Swap("cuda", cuda.module, at_least=numbers(demand.value)),),
+                need=f"the project needs CUDA {demand.value} or newer" if demand.strict else None,
             )
     present = build.survey.abilities.cuda_libraries
     lacking = [(demand, is_sure) for demand, is_sure in build.demands("cuda_library") if demand.value not in present]
@@ -77,6 +84,7 @@ def _toolkit_lacks(build: Build, cuda: Component) -> Iterator[Finding]:
             f"{linked[0].location} links it; looked in {', '.join(cuda.library_dirs)} and the library search paths",
             "load a whole toolkit, or the module with its maths libraries (`module avail cuda` lists them)",
             swaps=(Swap("cuda", cuda.module, for_cuda=numbers(cuda.version)[0]),),
+            need=f"the project needs {names}",
         )
 
 
@@ -101,6 +109,7 @@ def _torch(build: Build, torch: Torch) -> Iterator[Finding]:
             + ("CUDAExtension refuses another major version" if is_enforced else "a program would load both runtimes"),
             f"load CUDA {torch.cuda} (`module avail cuda` lists them); or {reinstall}",
             swaps=(_toolkits_like(torch.cuda, cuda),),
+            need=f"PyTorch {torch.version} needs CUDA {dotted(_generation(torch.cuda))}",
         )
 
 

@@ -74,5 +74,7 @@ def _gpu_excess(request: JobRequest, nodes: Sequence[NodeType]) -> Excess:
         return f"it asks for {asked}, and Slurm lists none on those nodes", "drop --gres and --gpus"
     offered = " or ".join(f"{count} {kind or 'of no stated type'}" for kind, count in most.items())
     close = (own for kind, _ in request.gpus_wanted for own in most if kind and kind.lower() in own.lower())
-    option = ("--gpus " if request.gpus else "--gres gpu:") + ":".join(filter(None, [next(close, ""), "1"]))
+    option = ("--gpus " if request.gpus or request.gpus_per_node else "--gres gpu:") + ":".join(
+        filter(None, [next(close, ""), "1"])
+    )
     return f"it asks for {asked}, and a node has {offered}", f"{option}, which is enough to build"

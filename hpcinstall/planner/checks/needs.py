@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import string
 from collections.abc import Iterator
 
 from hpcinstall.components.model import BuildTools, Problem, Swap
@@ -56,5 +57,10 @@ def check_prerequisites(build: Build, source: Source) -> Iterator[Finding]:
                 ]
             ),
             f"load what has them (`module avail {' '.join(map(str.lower, missing))}`), or add -e CMAKE_PREFIX_PATH=DIR",
-            swaps=tuple(Swap(name.lower()) for name in missing if len(missing) == 1 and name.isalnum()),
+            swaps=tuple(Swap(_module_pattern(name)) for name in missing),
         )
+
+
+def _module_pattern(package: str) -> str:
+    """Eigen3 is in Eigen, PNG in libpng, and FFTW3 in cray-fftw."""
+    return rf"(lib|cray-)?{re.escape(package.lower().rstrip(string.digits))}\d*(-turbo)?"

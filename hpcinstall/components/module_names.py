@@ -1,0 +1,39 @@
+"""What a module's name suggests. It only says which modules are worth trying."""
+
+from __future__ import annotations
+
+import re
+
+from hpcinstall.components.catalog import catalog
+from hpcinstall.components.compilers import compiler_table
+from hpcinstall.components.model import Swap
+from hpcinstall.modules.model import package_of
+from hpcinstall.versions import Version, is_older, numbers
+
+_CUDA_IN_A_NAME = re.compile(r"(?<![a-z])cu(?:da)?[-_/]?(1\d|[7-9])(?:\.?(\d))?(?!\d)", re.IGNORECASE)
+
+
+def is_of_kind(name: str, kind: str) -> bool:
+    """A kind is a component, a compiler vendor in lower case, or a pattern for a package's name."""
+    entry = catalog().get(kind)
+    by_words = f".*({'|'.join(entry.words)}).*" if entry else kind
+    pattern = (entry.module_names if entry else compiler_table().module_names.get(kind)) or by_words
+    return bool(re.fullmatch(pattern, package_of(name), re.IGNORECASE))
+
+
+def version_in(name: str) -> Version:
+    """9.0.176 in cuda90/toolkit/9.0.176, and 13 in gcc/13."""
+    match = re.search(r"\d+(\.\d+)+", name) or re.search(r"(?<=[/-])\d+", name)
+    return numbers(match[0] if match else None)
+
+
+def cuda_in(name: str) -> Version:
+    """12.1 in NCCL/2.18.3-CUDA-12.1.1, and 12 in cudnn/9.1-cu12."""
+    match = _CUDA_IN_A_NAME.search(name)
+    return tuple(int(part) for part in match.groups() if part) if match else ()
+
+
+def is_in_range(version: Version, swap: Swap) -> bool:
+    """Also if it is not known. gcc/13 may be any 13.x."""
+    too_old = is_older(version, swap.at_least[: len(version)])
+    return not (version and (too_old or (swap.below and not is_older(version, swap.below))))

@@ -1,0 +1,76 @@
+"""The modules that could be loaded. What their files say is only a hint at which to try: the module system decides."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+from hpcinstall.files import read_text
+from hpcinstall.modules.model import ModuleSystem
+from hpcinstall.modules.subshell import plain_lines
+from hpcinstall.process import run
+
+_COMMENT = re.compile(r"^\s*(#|--).*", re.MULTILINE)
+_OPENS_A_FOLDER = re.compile(r"""pend[-_]path\W+MODULEPATH\b|\bmodule\s+use\b""")
+# With two names, prereq means either.
+_LOADS = re.compile(
+    r"""(?:\b(?:always[-_])?load|\bdepends[-_]on|\bprereq)[ ("']+(\w[\w.+-]*/[\w.+/-]+)["') ;}]*$""", re.M
+)
+_DEMANDS = re.compile(r"""^\s*prereq(?:[-_]any)?[ ("']+(\w[\w.+/-]*)""", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    folder: str
+    is_default: bool = False
+
+    @cached_property
+    def _code(self) -> str:
+        path = os.path.join(self.folder, self.name)
+        return _COMMENT.sub("", read_text(f"{path}.lua") or read_text(path))
+
+    @property
+    def opens_a_folder(self) -> bool:
+        """Whether more modules are likely to be on offer once it is loaded, as in a hierarchy."""
+        return bool(_OPENS_A_FOLDER.search(self._code))
+
+    @cached_property
+    def loads(self) -> tuple[str, ...]:
+        return tuple(_LOADS.findall(self._code))
+
+    @cached_property
+    def demands(self) -> tuple[str, ...]:
+        """What must be loaded before it, with or without a version. Lmod loads none of these by itself."""
+        return tuple(_DEMANDS.findall(self._code))
+
+
+def available_modules(system: ModuleSystem, env: Mapping[str, str]) -> list[str]:
+    """This takes seconds on a large tree, so it is only for choosing or mending."""
+    return list(_listed(system, env))
+
+
+def list_offers(system: ModuleSystem, env: Mapping[str, str]) -> list[Offer]:
+    """The same, with the defaults marked. Lmod's terse list does not mark them, so it is asked twice."""
+    with ThreadPoolExecutor() as pool:
+        defaults = pool.submit(_listed, system, env, "-d")
+        return [Offer(name, folder, name in defaults.result()) for name, folder in _listed(system, env).items()]
+
+
+def _listed(system: ModuleSystem, env: Mapping[str, str], *options: str) -> dict[str, str]:
+    """Each name with its folder."""
+    arguments = [*options, "avail"] if system.name == "lmod" else ["avail", *options]
+    said = run([*system.command, "bash", "-t", *arguments], {**env, "LMOD_REDIRECT": "no"}, timeout=60).stderr
+    folder = ""
+    found: dict[str, str] = {}
+    for line in plain_lines(said):
+        if line.startswith("/"):
+            folder = line.rstrip().removesuffix(":")
+        # Marks such as (default) or <L> follow a name. One with (@) is another's alias.
+        elif (name := re.match(r"\w[^\s(<]*(?=[\s(<]|$)(?!\(@)", line)) and not name[0].endswith((":", "/")):
+            found.setdefault(name[0], folder)
+    return found
