@@ -80,7 +80,7 @@ def test_a_bare_lnccl_links_against_the_module(login, stack):
 def test_torchs_nccl_counts_only_where_it_is_a_library(login, stack):
     site_packages = use_new_venv(login)
     stand_in_torch(site_packages, "2.5.1")
-    line = f"module load cuda; {INSTALL} $PROJECTS/bare-nccl --prefix out"
+    line = f"module load cuda; {INSTALL} $PROJECTS/bare-nccl --prefix out --no-choosing"
     result = login.json(line, status=1)
     assert (result["job_id"], ids(result["findings"])) == (None, ["nccl-not-found"])
     assert "it is linked into torch's own libraries" in result["findings"][0]["message"]
