@@ -12,7 +12,7 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> Non
     """A reader, also on another node, sees the old file or the whole new one."""
     temporary = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+        with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(os.fsencode(content))
         temporary.replace(path)
     finally:

@@ -14,6 +14,10 @@ class Meaning(NamedTuple):
     can_ignore: bool = True
 
 
+def _final(means: str, what_to_do: str) -> Meaning:
+    return Meaning(means, what_to_do, can_ignore=False)
+
+
 def _not_found(title: str) -> Meaning:
     return Meaning(
         f"{title} is required or asked for, and its files were not found; or its loaded module does not hold them.",
@@ -25,7 +29,7 @@ GROUPS: dict[str, dict[str, Meaning]] = {
     "Your set-up": {
         "unsupported-platform": Meaning(
             "This is Windows or macOS, and hpcinstall builds only on Linux.",
-            "Run it on the cluster's login node, or in WSL.",
+            "Reach a cluster with `--host`, or run it in WSL.",
             can_ignore=False,
         ),
         "module-command-missing": Meaning(
@@ -99,6 +103,20 @@ GROUPS: dict[str, dict[str, Meaning]] = {
             "Leave it out.",
             can_ignore=False,
         ),
+    },
+    "From a laptop": {
+        "host-unknown": _final("The name of `--host` has no address.", "Check it, and your VPN."),
+        "host-unreachable": _final("The host took no SSH connection.", "Check the name and the port."),
+        "host-timeout": _final("The host did not answer in time.", "Check your VPN, or set a jump host."),
+        "host-key-unknown": _final("The host's key is new, and was not accepted.", "Accept it once on a terminal."),
+        "host-key-changed": _final("The host's key is not the known one, or is revoked.", "Ask the site."),
+        "login-refused": _final(
+            "The host took none of your keys or answers, or asked where there is no terminal.", "Check your SSH config."
+        ),
+        "login-shell-failed": _final("Your login scripts there ended the shell, or never ended.", "Mend them."),
+        "remote-python-missing": _final("No Python 3.9 or newer was found there.", "Give `--remote-python`."),
+        "source-too-large": _final("A source is over the limits for sending.", "Name its data in `.gitignore`."),
+        "connection-lost": _final("It dropped, and could not be made again. A job goes on.", "Run the command shown."),
     },
     "The source": {
         "source-missing": Meaning(

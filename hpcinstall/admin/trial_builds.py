@@ -10,15 +10,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hpcinstall.findings import Finding, FindingError, has_error
+from hpcinstall.folders import TEMPLATES, state_dir
 from hpcinstall.hardware.archs import is_amd
 from hpcinstall.hardware.targets import Target
 from hpcinstall.planner.inputs import Options
-from hpcinstall.planner.locations import state_dir
 from hpcinstall.planner.plan import Plan
 from hpcinstall.planner.resources import named_partitions, on_these_nodes
 from hpcinstall.planner.targets import distinct
 from hpcinstall.render.directory import PlanDirectory
-from hpcinstall.shipped_files import TEMPLATES
 from hpcinstall.slurm.model import JobRequest
 from hpcinstall.workflow.following import QueueWatch, statuses
 from hpcinstall.workflow.jobs import start

@@ -14,10 +14,10 @@ from hpcinstall.choose.ranking import Lessons, Picks, Ranking
 from hpcinstall.choose.trials import Judge, Replan, Trial, load_all
 from hpcinstall.components.model import Problem
 from hpcinstall.findings import Finding
+from hpcinstall.folders import cache_dir, digest
 from hpcinstall.modules.model import split_path
 from hpcinstall.modules.offers import Offer
 from hpcinstall.planner.assemble import Facts
-from hpcinstall.planner.locations import cache_dir, digest
 from hpcinstall.planner.plan import Chosen, Plan
 from hpcinstall.site.model import ModuleSettings, fits
 

@@ -2,22 +2,46 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import click
 
 from hpcinstall import __version__
 from hpcinstall.cli import building, inspecting, judging, keeping, probing, sites, watching
+from hpcinstall.cli.options import F
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        ctx.meta.setdefault("words", list(args))  # as they were typed, for --host
+        return super().resolve_command(ctx, args)
+
+
+def _setting(flag: str, help_: str, **more: Any) -> Callable[[F], F]:
+    return click.option(flag, envvar=f"HPCINSTALL_{flag[2:].replace('-', '_').upper()}", help=help_, **more)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="hpcinstall")
-def main() -> None:
+@_setting("--host", "Run the command on this login node, over SSH.", metavar="[USER@]NAME")
+@_setting("--ssh-config", "In place of ~/.ssh/config.", metavar="FILE", type=click.Path(exists=True, dir_okay=False))
+@_setting("--transport", "Else the SSH config decides.", type=click.Choice(["auto", "paramiko", "ssh"]))
+@_setting("--remote-python", "A Python 3.9 or newer there, if none is found.", metavar="PATH|MODULE")
+@click.pass_context
+def main(context: click.Context, /, **settings: Any) -> None:
     """Build GPU software on a Slurm cluster from the modules you have loaded.
 
     \b
     Example:
       module load cuda nccl openblas
       hpcinstall install ./solver -p hopper
+      hpcinstall --host perlmutter install ./solver -m cudatoolkit
     """
+    if settings["host"] and not context.obj:  # which is set on the login node
+        from hpcinstall.cli.hosting import run_on_host
+
+        context.exit(run_on_host(context, context.meta["words"], settings))
 
 
 for command in (

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hpcinstall.cli.options import json_option, plan_options, size_options, to_options
-from hpcinstall.cli.output import Output, reporting, typed_path
+from hpcinstall.cli.output import Output, reporting, tell_laptop, typed_path
 from hpcinstall.findings import FindingError, has_error
 
 if TYPE_CHECKING:
@@ -160,6 +160,7 @@ def _plan_and_show(
         if output.as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise
         output.say(question.findings[0].message.replace("\n", "\n  "))
+        tell_laptop(reads="lines")
         partition = click.prompt("Which one will the software run on?", type=click.Choice(question.choices))
         planned = plan_build(source, replace(options, job=replace(options.job, partition=partition)), env, say_probing)
     output.say(plan_text(planned))

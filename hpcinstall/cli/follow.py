@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain
 
-from hpcinstall.cli.output import Output, typed_path
+from hpcinstall.cli.output import INTERRUPTED, Output, tell_laptop, typed_path
 from hpcinstall.cli.progress import progress_display
 from hpcinstall.cli.reports import table, verdict_text
 from hpcinstall.findings import Finding
@@ -21,8 +21,6 @@ from hpcinstall.workflow.build_log import GrowingLog
 from hpcinstall.workflow.builds import Listed
 from hpcinstall.workflow.following import follow
 from hpcinstall.workflow.status import Status
-
-INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
 def show_submitted(directory: PlanDirectory, plan: Plan, status: Status, output: Output) -> None:
@@ -84,6 +82,7 @@ def watch(directory: PlanDirectory, plan: Plan, started: Status | None, output: 
     status = started or Status()
     said: set[str] = set()
     log = None
+    tell_laptop(resume=["status", str(directory.path), "--wait"])
     try:
         with progress_display(output) as display:
             for status in chain([started] if started else [], follow(directory, plan, os.environ)):

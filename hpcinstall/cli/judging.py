@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from hpcinstall.cli.options import json_option, site_option, to_options, verify_options
-from hpcinstall.cli.output import reporting, typed_path
+from hpcinstall.cli.output import reporting, tell_laptop, typed_path
 from hpcinstall.findings import has_error, overruled, worst_first
 
 
@@ -78,6 +78,8 @@ def explain(path: str, site: str | None, report: bool, as_json: bool) -> None:
                 )
                 written["report"] = str(directory.report)
         else:
+            if path == "-":
+                tell_laptop(reads="lines")
             with click.open_file(path, "rb") as log:
                 findings = explain_log(log, site, os.environ)  # type: ignore[arg-type]
         output.findings(findings, to_stdout=not as_json)

@@ -15,6 +15,7 @@ import click
 
 from hpcinstall.findings import Finding, FindingError, finding_for_os_error
 
+INTERRUPTED = 130  # as a shell reports Ctrl-C
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
 
@@ -24,18 +25,18 @@ class Output:
 
     def say(self, text: str) -> None:
         """Text for a person. With --json it goes to standard error."""
-        click.echo(_printable(text), err=self.as_json)
+        click.echo(printable(text), err=self.as_json)
 
     def findings(self, findings: Iterable[Finding], to_stdout: bool = False) -> None:
         for finding in findings:
             label, rest = str(finding).split(":", 1)
             if not os.environ.get("NO_COLOR"):
                 label = click.style(label, fg=_COLOURS[finding.severity], bold=True)
-            click.echo(_printable(f"{label}:{rest}"), err=not to_stdout)
+            click.echo(printable(f"{label}:{rest}"), err=not to_stdout)
 
     def offer_help(self, help_desk: str | None) -> None:
         if help_desk:
-            click.echo(_printable(f"for help: {help_desk}"), err=True)
+            click.echo(printable(f"for help: {help_desk}"), err=True)
 
     def json(self, document: Mapping[str, Any]) -> None:
         if self.as_json:
@@ -43,7 +44,7 @@ class Output:
 
 
 @contextmanager
-def reporting(as_json: bool, **on_error: Any) -> Iterator[Output]:
+def reporting(as_json: bool, needs_linux: bool = True, **on_error: Any) -> Iterator[Output]:
     """Turn an error into its findings and exit status 1. `on_error` is the rest of the JSON object then."""
     output = Output(as_json)
 
@@ -53,7 +54,7 @@ def reporting(as_json: bool, **on_error: Any) -> Iterator[Output]:
         output.json({**on_error, "findings": findings})
         sys.exit(1)
 
-    if unsupported := _unsupported_platform(sys.platform):
+    if needs_linux and (unsupported := _unsupported_platform(sys.platform)):
         stop(unsupported)
     try:
         yield output
@@ -65,7 +66,13 @@ def reporting(as_json: bool, **on_error: Any) -> Iterator[Output]:
         stop(finding_for_os_error(error))
 
 
-def _printable(text: str) -> str:
+def tell_laptop(**note: Any) -> None:
+    """Under --host: that the command `reads` lines or keys, or which one would `resume` it on a new connection."""
+    if tell := click.get_current_context().obj:
+        tell(**note)
+
+
+def printable(text: str) -> str:
     """A path may hold bytes that are no UTF-8."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
 
@@ -80,8 +87,8 @@ def _unsupported_platform(platform: str) -> Finding | None:
     return Finding(
         "unsupported-platform",
         "error",
-        f"this is {name}, and hpcinstall builds only on Linux\nthis release has no --host option to reach a cluster",
-        f"log in to the cluster with ssh, and run hpcinstall there; {here}",
+        f"this is {name}, and hpcinstall builds only on Linux",
+        f"build on a cluster from here: hpcinstall --host NAME COMMAND ...; {here}",
     )
 
 

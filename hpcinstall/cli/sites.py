@@ -75,7 +75,7 @@ def check(file: str, schema_only: bool, build: bool, as_json: bool, **values: An
 
 
 @site.command()
-@click.argument("source", required=False, type=click.Path(exists=True, file_okay=False))
+@click.argument("source", required=False)
 @site_option
 @json_option
 def show(source: str | None, as_json: bool, **values: Any) -> None:
@@ -89,6 +89,8 @@ def show(source: str | None, as_json: bool, **values: Any) -> None:
     """
     from hpcinstall.admin.showing import effective_values
 
+    if source and not os.path.isdir(source):
+        raise click.UsageError(f"{source} is no directory.")
     with reporting(as_json, values=[]) as output:
         found = effective_values(values["site"], source and os.path.abspath(source), os.environ)
         output.json({"values": found, "findings": []})

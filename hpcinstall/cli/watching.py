@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from hpcinstall.cli.options import json_option, size_options, to_options
-from hpcinstall.cli.output import reporting
+from hpcinstall.cli.output import INTERRUPTED, reporting, tell_laptop
 
 
 @click.command()
@@ -82,6 +82,7 @@ def shell(plan_path: str, **values: Any) -> None:
         job = shell_request(directory, plan, to_options(values).job, os.environ)
         if job:
             click.echo(f"asking Slurm for {job}", err=True)
+        tell_laptop(reads="keys")
         sys.exit(open_shell(directory, plan, job, os.environ))
 
 
@@ -95,7 +96,6 @@ def logs(plan_path: str, keep_reading: bool) -> None:
     Example:
       hpcinstall logs plan -f
     """
-    from hpcinstall.cli.follow import INTERRUPTED
     from hpcinstall.workflow.build_log import GrowingLog
     from hpcinstall.workflow.following import follow
     from hpcinstall.workflow.jobs import open_plan
@@ -103,6 +103,8 @@ def logs(plan_path: str, keep_reading: bool) -> None:
     with reporting(as_json=False):
         directory, plan = open_plan(plan_path)
         log = GrowingLog(directory.log)
+        if keep_reading:
+            tell_laptop(resume=["logs", str(directory.path), "--follow"], repeats=True)
         try:
             for _ in follow(directory, plan, os.environ) if keep_reading else [None]:
                 for chunk in log.new_chunks():

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Literal, Optional
 
 from hpcinstall.finding_ids import FINDING_IDS
-from hpcinstall.shipped_files import load_table
+from hpcinstall.tables import load_table
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from hpcinstall.components.model import Component
 from hpcinstall.components.providers import Provider, Surroundings
 from hpcinstall.modules.model import LoadedModule, package_of, split_path
 from hpcinstall.process import run, which
-from hpcinstall.shipped_files import load_table
+from hpcinstall.tables import load_table
 
 NVCC_FLAGS = ("NVCC_PREPEND_FLAGS", "CUDAFLAGS", "CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS", "NVCC_APPEND_FLAGS")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from hpcinstall.log_rule import Rule
-from hpcinstall.shipped_files import load_table
+from hpcinstall.tables import load_table
 
 _KINDS = ("package", "library", "header", "program")
 

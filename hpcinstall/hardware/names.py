@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 
 from hpcinstall.hardware.archs import parse_archs
-from hpcinstall.shipped_files import load_table
+from hpcinstall.tables import load_table
 
 
 def arch_named_by(names: Iterable[str]) -> str | None:

@@ -11,6 +11,7 @@ from hpcinstall import __version__
 from hpcinstall.components.model import BuildTools
 from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding, overruled, refusal, worst_first
+from hpcinstall.folders import cache_dir, digest, records_dir, sightings_dir, state_dir
 from hpcinstall.hardware.gpu import Gpu
 from hpcinstall.hardware.sightings import Sighting
 from hpcinstall.planner.aim import TargetGpu, take_aim, target_gpus
@@ -28,7 +29,6 @@ from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.expectations import expected_headers, expected_libraries, expected_traces
 from hpcinstall.planner.from_site import base_first, default_prefix, from_site, module_dir
 from hpcinstall.planner.inputs import Options, Survey
-from hpcinstall.planner.locations import cache_dir, digest, records_dir, sightings_dir, state_dir
 from hpcinstall.planner.modulefile import plan_modulefile
 from hpcinstall.planner.plan import FORMAT, Chosen, Plan, RecordedModule
 from hpcinstall.planner.queueing import Queueing, archs_to_cover, queue_for

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Mapping
 
 from hpcinstall.components.providers import SEARCH_PATHS
+from hpcinstall.folders import home
 from hpcinstall.modules.model import ModuleState
 from hpcinstall.planner.inputs import Options, Survey
-from hpcinstall.planner.locations import home
 from hpcinstall.planner.table import variable_table
 
 _BARE_PATH = "/usr/local/bin:/usr/bin:/bin"

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from hpcinstall.components.catalog import catalog
 from hpcinstall.components.layout import is_system_dir, prefix_of
 from hpcinstall.components.model import Component
+from hpcinstall.folders import data_dir, digest
 from hpcinstall.modules.model import split_path
 from hpcinstall.planner.build import Build
-from hpcinstall.planner.locations import data_dir, digest
 from hpcinstall.planner.plan import BuildEnvironment
 from hpcinstall.planner.replacements import replacements
 from hpcinstall.planner.settings import fill, filled_settings, needs_no_help

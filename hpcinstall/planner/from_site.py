@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from hpcinstall.findings import refusal
+from hpcinstall.folders import data_dir, modules_dir
 from hpcinstall.modules.model import ModuleState, package_of
-from hpcinstall.planner.locations import data_dir, modules_dir
 from hpcinstall.planner.plan import FromSite
 from hpcinstall.site.load import filled_in
 from hpcinstall.site.model import Site

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cache
 
-from hpcinstall.shipped_files import load_table
+from hpcinstall.tables import load_table
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 import archspec
 import elftools
 
-from hpcinstall.shipped_files import PACKAGE
+from hpcinstall.folders import PACKAGE
 
 _ENTRY_POINT = "from hpcinstall.job.main import main\n\nmain()\n"
 

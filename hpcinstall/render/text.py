@@ -12,9 +12,9 @@ import jinja2
 
 from hpcinstall import quoting
 from hpcinstall.components.providers import SEARCH_PATHS
+from hpcinstall.folders import TEMPLATES
 from hpcinstall.planner.plan import BuildEnvironment, Plan
 from hpcinstall.planner.retry import better_numbers
-from hpcinstall.shipped_files import TEMPLATES
 from hpcinstall.site.blocks import render_block
 from hpcinstall.site.model import Site
 from hpcinstall.slurm.model import JobRequest

@@ -10,8 +10,8 @@ from functools import cached_property, reduce
 from pathlib import Path
 
 from hpcinstall.findings import refusal
+from hpcinstall.folders import SITE_CONFIGS
 from hpcinstall.quoting import VARIABLE, variables_in
-from hpcinstall.shipped_files import SITE_CONFIGS
 from hpcinstall.site.model import Match, Site
 from hpcinstall.site.shapes import checked, did_you_mean, structured
 from hpcinstall.site.yaml_tree import Node, read_tree
@@ -61,7 +61,7 @@ def site_tree(option: str | None, here: Here | None) -> Node:
     configs = (
         find_configs(option, here) if here else [Config(locate(n), "option", True) for n in ("generic", option) if n]
     )
-    files = [file for config in configs if config.applies for file in _with_ancestors(config.file)]
+    files = [file for config in configs if config.applies for file in with_ancestors(config.file)]
     trees = (read_config(file) for file in dict.fromkeys(files))
     return reduce(_overlay, (_without(tree, _NOT_HANDED_ON) for tree in trees))
 
@@ -139,7 +139,8 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(file for file in files if file.is_file() and not file.name.startswith("."))
 
 
-def _with_ancestors(file: Path) -> list[Path]:
+def with_ancestors(file: Path) -> list[Path]:
+    """All that it extends, the weakest first, and then itself."""
     order: list[Path] = []
 
     def visit(file: Path, path: Sequence[Path]) -> None:

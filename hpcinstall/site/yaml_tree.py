@@ -10,7 +10,7 @@ from typing import Any, Union
 import yaml
 
 from hpcinstall.findings import FindingError, refusal
-from hpcinstall.shipped_files import FAST_LOADER
+from hpcinstall.tables import FAST_LOADER
 
 LARGEST_BYTES, DEEPEST, MOST_VALUES = 1024 * 1024, 20, 50_000
 _NOTHING = ("", "~", "null", "Null", "NULL")

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Optional
 
 from hpcinstall.hardware.dialects import Dialect
-from hpcinstall.shipped_files import load_table
+from hpcinstall.tables import load_table
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hpcinstall.files import read_text, write_atomically
 from hpcinstall.findings import Finding, FindingError
-from hpcinstall.planner.locations import digest, state_dir
+from hpcinstall.folders import digest, state_dir
 from hpcinstall.planner.plan import FORMAT, Plan
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.workflow.following import QueueWatch, statuses

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hpcinstall.files import write_atomically
 from hpcinstall.findings import Finding, overruled, worst_first
+from hpcinstall.folders import data_dir, digest
 from hpcinstall.hardware.dialects import spell
 from hpcinstall.planner.aim import take_aim
 from hpcinstall.planner.build import Build, decide
@@ -16,7 +17,6 @@ from hpcinstall.planner.checks.site_rules import check_module_rules
 from hpcinstall.planner.drivers import cmake_defines, dialects_for
 from hpcinstall.planner.environment import build_environment
 from hpcinstall.planner.inputs import Options, Survey
-from hpcinstall.planner.locations import data_dir, digest
 from hpcinstall.planner.plan import BuildEnvironment
 from hpcinstall.render.directory import write_links
 from hpcinstall.render.text import toolchain_file

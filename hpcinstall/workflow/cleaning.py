@@ -13,11 +13,13 @@ from pathlib import Path
 from hpcinstall.fetch.snapshots import open_to_owner
 from hpcinstall.files import read_text
 from hpcinstall.findings import FindingError
-from hpcinstall.planner.locations import cache_dir
+from hpcinstall.folders import cache_dir
 from hpcinstall.process import which
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.slurm.commands import read_my_jobs, read_partitions
 
+_KINDS = ("work", "sources", "sent", "copies")
+_WEEK_S = 7 * 24 * 3600
 _FRESH_S = 600  # a job touches its lock every few seconds, and clocks differ
 
 
@@ -30,7 +32,9 @@ class Cleaning:
 
 def clean(env: Mapping[str, str], is_dry_run: bool) -> Cleaning:
     cache = Path(cache_dir(env))
-    folders = sorted(folder for kind in ("work", "sources") for folder in cache.glob(f"{kind}/*") if folder.is_dir())
+    folders = sorted(folder for kind in _KINDS for folder in cache.glob(f"{kind}/*") if folder.is_dir())
+    # A copy of hpcinstall is touched when it starts, and may then follow a job for hours.
+    folders = [folder for folder in folders if not (folder.parent.name == "copies" and _is_fresh(folder, _WEEK_S))]
     busy = [folder for folder in folders if _is_fresh(folder if folder.name.startswith(".draft-") else folder / "lock")]
     needed = [*busy, *_needed_by_jobs(busy, env)]
     in_use = [folder for folder in folders if any(path.is_relative_to(folder) for path in needed)]
@@ -56,8 +60,8 @@ def _has_slurm(env: Mapping[str, str]) -> bool:
     return bool(which("squeue", env)) and read_partitions(env, False, None) is not None
 
 
-def _is_fresh(path: Path) -> bool:
-    return path.exists() and time.time() - path.stat().st_mtime < _FRESH_S
+def _is_fresh(path: Path, seconds: int = _FRESH_S) -> bool:
+    return path.exists() and time.time() - path.stat().st_mtime < seconds
 
 
 def _size(folder: Path) -> int:

@@ -15,6 +15,7 @@ from hpcinstall.components.providers import SEARCH_PATHS
 from hpcinstall.components.python import normalised
 from hpcinstall.files import read_text, write_atomically
 from hpcinstall.findings import Finding, refusal
+from hpcinstall.folders import records_dir
 from hpcinstall.job.build_python import Pip, pip_failure
 from hpcinstall.job.manifest import fingerprint, read_manifest, remove_install
 from hpcinstall.job.record import remove_modulefile
@@ -22,7 +23,6 @@ from hpcinstall.modules.model import package_of
 from hpcinstall.modules.state import read_module_state
 from hpcinstall.modules.subshell import try_command, try_load
 from hpcinstall.planner.inputs import Options
-from hpcinstall.planner.locations import records_dir
 from hpcinstall.planner.plan import FORMAT
 from hpcinstall.render.record import Record
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from hpcinstall.fetch.obtain import obtain
 from hpcinstall.fetch.snapshots import scratch
 from hpcinstall.findings import Finding, has_error, overruled, worst_first
+from hpcinstall.folders import cache_dir
 from hpcinstall.planner.assemble import make_plan, wanted_downloads
 from hpcinstall.planner.inputs import Options
-from hpcinstall.planner.locations import cache_dir
 from hpcinstall.planner.plan import Plan
 from hpcinstall.process import which
 from hpcinstall.render.directory import PlanDirectory

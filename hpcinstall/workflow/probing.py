@@ -12,11 +12,11 @@ from pathlib import Path
 from hpcinstall.fetch.pip_settings import pip_settings
 from hpcinstall.files import read_text, write_atomically
 from hpcinstall.findings import Finding, FindingError, has_error, refusal
+from hpcinstall.folders import digest, sightings_dir, state_dir
 from hpcinstall.hardware.sightings import recall
 from hpcinstall.hardware.targets import Target
 from hpcinstall.network import without_secrets
 from hpcinstall.planner.checks.text import check_directives
-from hpcinstall.planner.locations import digest, sightings_dir, state_dir
 from hpcinstall.planner.resources import (
     as_the_site_has_it,
     named_partitions,

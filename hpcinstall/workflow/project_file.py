@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 
 from hpcinstall.findings import refusal
+from hpcinstall.folders import home
 from hpcinstall.hardware.archs import parse_archs
 from hpcinstall.modules.model import package_of, split_path
 from hpcinstall.planner.inputs import Options
-from hpcinstall.planner.locations import home
 from hpcinstall.site.project import FILE_NAME, Project, project_tree
 from hpcinstall.site.shapes import structured
 

@@ -9,7 +9,8 @@ set_up_debian() {
         clang clang-tools lld pkg-config git patch dpkg-dev xz-utils libopenblas-dev procps
     # Here, and not by each cluster that needs them: several start at once.
     "$@" "$checkout/scripts/lib/apt-install" \
-        slurmctld slurmd slurm-client slurmdbd mariadb-server-core munge openssh-server openssh-client iproute2 tcl lmod
+        slurmctld slurmd slurm-client slurmdbd mariadb-server-core munge openssh-server openssh-client iproute2 tcl lmod \
+        tcsh zsh
 }
 
 # conda_tool NAME PACKAGE...
@@ -78,5 +79,6 @@ set_up_tools() {
     conda_tool hdf5-fftw 'hdf5=1.14.*=nompi*' 'fftw=3.3.*=nompi*'
     conda_tool conda-cuda cuda-version=12.4 cuda-nvcc-impl cuda-nvcc-tools cuda-cudart-dev cuda-cudart-static cuda-cccl
     set_up_python_projects
+    XDG_CACHE_HOME=$cache/laptop "$cache/venv3.13/bin/python" "$checkout/scripts/bundle" "$cache/hpcinstall.pyz" >/dev/null
     "$checkout/scripts/teststack" "$cache/stack"
 }

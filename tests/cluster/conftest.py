@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.clusters import log_in, remove_cluster, start_cluster
+from tests.support.laptops import Laptop, Sshd
 
 
 @pytest.fixture(scope="session")
@@ -31,3 +32,18 @@ def login(cluster):
     shell = log_in(cluster)
     yield shell
     shell.run("scancel --me")
+
+
+@pytest.fixture(params=["paramiko", "ssh"])
+def transport(request):
+    return request.param
+
+
+@pytest.fixture
+def laptop(cluster, login, tmp_path, request):
+    """It takes the transport that the SSH config calls for, unless the test takes `transport` and so runs with both."""
+    sshd = Sshd(cluster, login.folder)
+    sshd.start()
+    transport = request.getfixturevalue("transport") if "transport" in request.fixturenames else "auto"
+    yield Laptop.before(sshd, tmp_path, transport)
+    sshd.stop()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from hpcinstall.shipped_files import load_table
+from hpcinstall.tables import load_table
 from hpcinstall.versions import Version, is_older, numbers
 
 

@@ -1,10 +1,17 @@
-"""Where things go when the user does not say."""
+"""Where hpcinstall's own files are, and where it keeps the user's."""
 
 from __future__ import annotations
 
 import hashlib
 import os
 from collections.abc import Mapping
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+# A wheel holds the two folders inside the package; a checkout has them beside it.
+_ROOT = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
+TEMPLATES = _ROOT / "templates"
+SITE_CONFIGS = _ROOT / "site-configs"
 
 
 def data_dir(env: Mapping[str, str]) -> str:

@@ -1,20 +1,15 @@
-"""The templates, site configs and data tables that ship with hpcinstall."""
+"""The data tables that ship with hpcinstall."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TypeVar
 
 import cattrs
 import yaml
 
-T = TypeVar("T")
+from hpcinstall.folders import PACKAGE
 
-PACKAGE = Path(__file__).parent
-# A wheel holds the two folders inside the package; a checkout has them beside it.
-_ROOT = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
-TEMPLATES = _ROOT / "templates"
-SITE_CONFIGS = _ROOT / "site-configs"
+T = TypeVar("T")
 
 # PyYAML is many times faster with libyaml, which a copy of plain Python files lacks.
 FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

@@ -1,0 +1,46 @@
+"""Take what the laptop sends, and then run its one command."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from hpcinstall.remote.far.command import Command, Program
+from hpcinstall.remote.wire import MARK, Kind, Wire
+
+
+def serve(program: Program) -> None:
+    # Descriptors of its own, since the command takes over the standard ones.
+    with open(os.dup(0), "rb") as incoming, open(os.dup(1), "wb") as outgoing, suppress(EOFError, BrokenPipeError):
+
+        def write(data: bytes) -> None:
+            outgoing.write(data)
+            outgoing.flush()
+
+        write(f"\n{MARK} serving\n".encode())
+        wire = Wire(incoming.read, write)
+        while (frame := wire.receive())[0] == Kind.TREE:
+            from hpcinstall.remote.far.mirror import receive_tree
+
+            receive_tree(wire, json.loads(frame[1]), os.environ)
+        request = json.loads(frame[1])
+        os.environ.update(request["variables"])
+        arguments = [_as_meant(word, request["home"]) for word in request["arguments"]]
+        command = Command(request["terminals"], request["is_one_stream"], request["size"])
+        command.run(program, arguments, wire, closing=(incoming.fileno(), outgoing.fileno()))
+        sys.stderr.flush()
+        os._exit(0)  # a thread is still reading from the laptop
+
+
+def _as_meant(word: str | Mapping[str, Any], laptops_home: str) -> str:
+    """The laptop's shell has turned ~ into its own home, which is seldom this one."""
+    if isinstance(word, str):
+        return word
+    path: str = word["path"]
+    if f"{path}/".replace("\\", "/").startswith(f"{laptops_home}/") and not os.path.isdir(laptops_home):
+        path = "~" + path[len(laptops_home) :].replace("\\", "/")
+    return os.path.expanduser(path)
