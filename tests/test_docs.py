@@ -23,7 +23,7 @@ def test_the_page_of_findings_is_made_from_that_table():
 
 def test_every_command_and_option_is_documented():
     words = set(re.findall(r"[\w-]+", (CHECKOUT / "docs/commands.md").read_text(encoding="utf-8")))
-    for name, command in {**main.commands, **main.commands["site"].commands}.items():
+    for name, command in {"hpcinstall": main, **main.commands, **main.commands["site"].commands}.items():
         assert name in words
         for parameter in command.params:
             assert parameter.param_type_name == "argument" or words & set(parameter.opts), parameter.opts
