@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import copy
 import os
 import queue
+from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import closing, suppress
@@ -14,7 +14,7 @@ from typing import Any
 
 import paramiko
 from cryptography.exceptions import UnsupportedAlgorithm
-from paramiko.pkey import UnknownKeyType
+from paramiko.pkey import PublicBlob, UnknownKeyType
 
 from hpcinstall.files import read_text
 from hpcinstall.remote.failures import login_refused, nobody_to_ask
@@ -38,15 +38,14 @@ class Keys:
     def for_host(self, host: Host, agent: paramiko.Agent, user: User) -> Iterator[tuple[str, paramiko.PKey]]:
         """Those that need no passphrase come first."""
         files = [file for file in host.files("identityfile") if os.path.isfile(file)]
-        in_agent = {key.get_base64(): key for key in agent.get_keys()}
+        in_agent = {b64encode(key.blob).decode(): _AgentsKey(agent, key.blob) for key in agent.get_keys()}
         locked = []
         for file in files:
             public = {word for end in ("", ".pub", "-cert.pub") for word in read_text(file + end).split()[1:2]}
             held = [in_agent.pop(word) for word in public if word in in_agent]
-            yield from ((file, key) for key in held)
-            if self._load(file, None):
-                yield from self._with_certificates(file, host)
-            elif not held and "PRIVATE KEY" in read_text(file):
+            if self._load(file, None) or held:
+                yield from _with_certificates(file, [*held, self._loaded.get(file)], host)
+            elif "PRIVATE KEY" in read_text(file):
                 locked.append(file)
         if not host.is_on("identitiesonly"):
             yield from (("the agent's keys", key) for key in in_agent.values())
@@ -57,24 +56,44 @@ class Keys:
                 passphrase = user.ask(f"Enter passphrase for key '{file}': ", is_secret=True)
                 if not passphrase or self._load(file, passphrase.encode()):
                     break
-            yield from self._with_certificates(file, host)
+            yield from _with_certificates(file, [self._loaded.get(file)], host)
 
     def _load(self, file: str, passphrase: Any) -> bool:
         if not self._loaded.get(file):
             with suppress(*_UNUSABLE):
-                self._loaded[file] = paramiko.PKey.from_path(file, passphrase)
+                self._loaded[file] = key = paramiko.PKey.from_path(file, passphrase)
+                key.public_blob = None  # each certificate is tried by itself
         return bool(self._loaded.get(file))
 
-    def _with_certificates(self, file: str, host: Host) -> Iterator[tuple[str, paramiko.PKey]]:
-        if not (key := self._loaded.get(file)):
-            return
-        key.public_blob = None
-        for certificate in filter(os.path.isfile, (*host.files("certificatefile"), f"{file}-cert.pub")):
+
+class _AgentsKey(paramiko.AgentKey):
+    """paramiko's own would show a certificate as its bare key."""
+
+    def __init__(self, agent: paramiko.Agent, blob: bytes) -> None:
+        super().__init__(agent, blob)
+        self.public_blob = PublicBlob(self.name, blob) if "-cert-" in self.name else None  # type: ignore[assignment]
+
+    def asbytes(self) -> bytes:
+        return self.blob
+
+
+def _with_certificates(
+    file: str, keys: Sequence[paramiko.PKey | None], host: Host
+) -> Iterator[tuple[str, paramiko.PKey]]:
+    """`keys` are the forms of one key, from its file and the agent. A host allows only a few tries."""
+    key = min(filter(None, keys), key=lambda key: not key.public_blob, default=None)
+    if not key:
+        return
+    own = key.public_blob
+    for certificate in () if own else filter(os.path.isfile, (*host.files("certificatefile"), f"{file}-cert.pub")):
+        try:
             with suppress(*_UNUSABLE):
-                certified = copy.copy(key)
-                certified.load_certificate(certificate)
-                yield certificate, certified
-        yield file, key
+                key.public_blob = PublicBlob.from_file(certificate)
+                yield certificate, key
+        finally:
+            key.public_blob = None
+    yield file, key
+    yield from ((file, bare) for bare in filter(None, keys) if own and not bare.public_blob)
 
 
 def log_in(transport: paramiko.Transport, host: Host, keys: Keys, user: User) -> None:

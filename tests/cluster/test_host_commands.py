@@ -28,6 +28,7 @@ def test_the_whole_install_with_one_login_on_python_3_9(laptop, login, transport
     result = laptop.json(f"cp -r $PROJECTS/four-libraries mine; {far} install ./mine {modules} -p gpu --prefix :~/out")
     assert (result["state"], result["findings"], laptop.sshd.logins()) == ("installed", [], 1)
     assert gpu_code(login.folder / "out/bin/solver") == {"sm_70.cubin", "sm_80.cubin"}
+    write_files(login.folder, {".bash_profile": login.setup + f"; cd {login.folder}"})
     for command, status in (
         (f"status {result['plan_dir']}", 0),
         (f"logs {result['plan_dir']}", 0),
@@ -142,7 +143,8 @@ def test_a_terminal_has_its_question_its_bar_ctrl_c_and_a_shell(laptop, transpor
 def test_the_laptops_side_needs_no_unix_module(laptop, transport, platform):
     """A stand-in: this is Linux, with the platform's name changed and, for Windows, without the modules it lacks."""
     lacking = ["fcntl", "grp", "pwd", "resource", "termios", "pty", "tty", "pexpect"] * (platform == "win32")
-    code = f"""import os, sys, click, subprocess, getpass, paramiko.win_openssh
+    code = f"""import os, sys, click, shutil, subprocess, getpass, paramiko
+shutil.which = lambda name, path: f"/usr/bin/{{name}}"
 paramiko.agent.get_agent_connection = lambda: None
 sys.modules.update(dict.fromkeys({lacking}))
 del os.sched_getaffinity, os.statvfs{", os.fork, os.mkfifo, os.killpg, os.getuid" * bool(lacking)}

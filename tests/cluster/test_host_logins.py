@@ -55,12 +55,12 @@ def test_a_key_with_a_passphrase_a_certificate_and_an_agent(laptop, transport):
         child = laptop.terminal(line)
         child.expect("Enter passphrase for .*: ")
         child.sendline("open sesame")
-        assert (status_of(child), "nothing is installed" in child.before) == (0, True)
+        assert (status_of(child), "nothing is installed" in child.before) == (0, True), child.before
 
 
 def test_an_unknown_host_key_is_asked_about_and_a_changed_one_refused(laptop, transport):
     known = laptop.folder / "known"
-    known.write_text("# no newline")
+    known.write_text("# no newline" if transport == "paramiko" else "")
     assert refusal(laptop)["id"] == "host-key-unknown"
     fingerprint = laptop.run(f"ssh-keygen -lf {laptop.sshd.cluster}/ssh/host_key.pub").stdout.split()[1]
     for answer, status in (("no", 1), ("yes", 0)):
