@@ -130,7 +130,7 @@ def _combinations(subject: Subject, env: Mapping[str, str]) -> Iterator[Finding]
         (f"modules.{n}[{i}].modules", (n, c)) for n in lists for i, c in enumerate(lists[n])
     ):
         absent = [p for p in combination.modules if not any(fits(offer.name, p) for offer in offers)]
-        if name == "preferred" and not _has_pattern(combination.modules):
+        if name == "preferred" and not (absent or _has_pattern(combination.modules)):
             try:
                 load_modules(combination.modules, env)
             except FindingError as error:
@@ -156,11 +156,9 @@ def _components(subject: Subject, env: Mapping[str, str]) -> Iterator[Finding]:
             yield replace(_quoted(subject, f"{key}.module", error.findings[0]), severity="warning")
             continue
         root = filled_in(place.root, survey.env)
-        if not root:
-            yield subject.misfit(
-                f"{key}.root", f"a variable of {place.root} is not set", "name the module that sets it", "warning"
-            )
-        elif not any(found.origin == "site" for found in survey.stack.searches[place.name].candidates):
+        if not root and modules:  # with no module named, any that sets it is meant
+            yield subject.misfit(f"{key}.root", f"{modules[0]} sets no variable of {place.root}", "mend it", "warning")
+        elif root and not any(found.origin == "site" for found in survey.stack.searches[place.name].candidates):
             yield subject.misfit(
                 f"{key}.root",
                 f"{root} holds no {catalog()[place.name].title}",

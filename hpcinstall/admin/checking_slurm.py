@@ -80,7 +80,7 @@ def _node(subject: Subject, key: str, entry: SiteNodes, target: Target) -> Itera
         yield subject.misfit(f"{key}.gpu_arch", what, fix, "error" if is_seen else "warning")
     if entry.driver and target.driver and not f"{target.driver}.".startswith(f"{entry.driver}."):
         yield subject.misfit(f"{key}.driver", f"a job saw {target.driver} on {target.label}", fix, "warning")
-    if entry.cpu and target.cpu not in (None, entry.cpu) and target.age_days is not None:
+    if entry.cpu and target.cpu not in (None, entry.cpu) and target.os:
         yield subject.misfit(f"{key}.cpu", f"a job saw {target.cpu} on {target.label}", fix, "warning")
 
 
@@ -101,6 +101,9 @@ def _jobs(subject: Subject, cluster: Cluster, given: JobRequest) -> Iterator[Fin
             what = f"users must give -p, since {error.findings[0].message.splitlines()[0]}"
             yield subject.misfit(key, what, f"set {key}.partition", "note")
             continue
+        if wants_gpu and not any(place.has_gpu for place in places):
+            what = f"{places[0].name} shows no GPU"
+            yield subject.misfit(key, what, "name another partition, or give its nodes a gpu_arch", "warning")
         request = job_request(wish, site, places, wants_gpu)
         if site.job_for(wants_gpu, request.partition, request.constraint).needs_account and not request.account:
             yield Finding(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import secrets
 import shutil
 import time
@@ -9,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hpcinstall.files import read_text
 from hpcinstall.findings import Finding, FindingError, has_error
 from hpcinstall.folders import TEMPLATES, state_dir
 from hpcinstall.hardware.archs import is_amd
@@ -100,7 +102,10 @@ def _outcome(target: Target, plan: Plan | None, status: Status) -> TrialBuild:
     findings = [f for f in status.findings if f.severity != "note"]
     if status.state != "installed" and not has_error(findings):
         findings.append(Finding("build-failed", "error", f"the job is {status.state}", "run the check again"))
-    where = f"\nits plan is {plan.plan_dir}" if plan else ""
+    log = read_text(PlanDirectory(Path(plan.plan_dir)).log) if plan and status.state == "installed" else ""
+    for name in dict.fromkeys(re.findall(r"line \d+: (.*): command not found", log)):
+        findings.append(Finding("config-mismatch", "warning", f"the job found no {name}", "mend the prologue or block"))
+    where = f"\nits plan is {plan.plan_dir}" if plan and status.state != "installed" else ""
     named = (Finding(f.id, f.severity, f"{target.label}: {f.message}{where}", f.fix) for f in findings)
     modules = plan.modules if plan else ()
     return TrialBuild(

@@ -81,7 +81,7 @@ def _node_entries(targets: Sequence[Target]) -> Iterator[tuple[str, dict[str, st
             "gpu": target.gpu,
             "gpu_arch": ",".join(target.gpu_archs),
             "driver": target.driver if is_seen and re.fullmatch(r"[\d.]+", target.driver or "") else None,
-            "cpu": target.cpu,
+            "cpu": target.cpu if target.os or target.age_days is None else None,  # no guess among what was seen
         }
         known = {key: value for key, value in facts.items() if value}
         basis = (

@@ -11,7 +11,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from hpcinstall.choose.ranking import Picks, Ranking
+from hpcinstall.choose.lessons import Picks
+from hpcinstall.choose.ranking import Ranking
 from hpcinstall.components.module_names import is_of_kind
 from hpcinstall.modules.model import ModuleSystem, split_path
 from hpcinstall.modules.offers import Offer, list_offers

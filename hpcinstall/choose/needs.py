@@ -12,6 +12,7 @@ from hpcinstall.planner.aim import target_gpus
 from hpcinstall.planner.checks.compatibility import compatibility
 from hpcinstall.planner.checks.libraries import cuda_generation
 from hpcinstall.planner.plan import Plan
+from hpcinstall.site.model import ComponentPlace
 from hpcinstall.versions import Version, numbers
 
 
@@ -34,9 +35,10 @@ class Needs:
     bounds: tuple[Bound, ...] = ()  # on CUDA
     cuda: Version = ()  # that of the toolkit which stays
     best_cuda: Version = ()  # PyTorch's own
+    hidden_in: tuple[ComponentPlace, ...] = ()  # the site's word on which modules hold a library
 
 
-def needs_of(plan: Plan, torch: Torch | None) -> Needs:
+def needs_of(plan: Plan, torch: Torch | None, places: tuple[ComponentPlace, ...]) -> Needs:
     wanted = {}
     for name in plan.enabled_features:
         found = plan.components.get(name)
@@ -54,6 +56,7 @@ def needs_of(plan: Plan, torch: Torch | None) -> Needs:
         tuple(dict.fromkeys(_cuda_bounds(plan, torch))),
         numbers(cuda.version) if cuda and "cuda" not in wanted else (),
         numbers(torch.cuda) if torch else (),
+        places,
     )
 
 

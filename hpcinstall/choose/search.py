@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
+from hpcinstall.choose.clash import clash_of
 from hpcinstall.choose.hierarchy import Hierarchy, Level
+from hpcinstall.choose.lessons import Lessons, Picks
 from hpcinstall.choose.memory import recall, remember
 from hpcinstall.choose.needs import Needs, needs_of
-from hpcinstall.choose.ranking import Lessons, Picks, Ranking
+from hpcinstall.choose.ranking import Ranking
 from hpcinstall.choose.trials import Judge, Replan, Trial, load_all
 from hpcinstall.components.model import Problem
 from hpcinstall.findings import Finding
@@ -23,7 +25,6 @@ from hpcinstall.site.model import ModuleSettings, fits
 
 # A try takes a second or more.
 _MOST_TRIES, _MOST_DOUBTFUL_TRIES, _MOST_TRIES_FOR_BETTER = 16, 3, 2
-_REASONS_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Choice:
 def choose_modules(facts: Facts, plan: Plan, replan: Replan) -> Choice:
     """`plan` is that with the user's modules alone. No tree is listed unless it lacks something."""
     system, env, site = facts.survey.modules.system, facts.survey.env, facts.site.modules
-    needs = needs_of(plan, facts.survey.stack.torch)
+    needs = needs_of(plan, facts.survey.stack.torch, facts.site.components)
     curable = [problem for problem in _problems(plan) if any(not swap.replaces for swap in problem.swaps)]
     if not (system and system.command and (needs.wanted or curable)):
         return Choice(env)
@@ -61,7 +62,7 @@ def choose_modules(facts: Facts, plan: Plan, replan: Replan) -> Choice:
     if best and not any(objection.is_fatal for objection in best.objections):
         remember(memory, chosen, _folders(hierarchy.opened, [*needs.wanted, *lessons.remedies]))
         return Choice(best.env or env, chosen)
-    return Choice((best and best.env) or env, chosen, _clash(trials, hierarchy.opened, needs))
+    return Choice((best and best.env) or env, chosen, clash_of(trials, hierarchy.opened, needs, plan))
 
 
 def _problems(plan: Plan) -> list[Problem]:
@@ -84,9 +85,14 @@ def _search(hierarchy: Hierarchy, judge: Judge, needs: Needs) -> list[Trial]:
 
 
 def _next_set(hierarchy: Hierarchy, needs: Needs, may_doubt: bool) -> tuple[Level, Picks, bool] | None:
+    first = None
     for level in hierarchy:
         if all(map(level.ranking.has, needs.wanted)) and (picks := level.ranking.best(0)) is not None:
-            return level, picks, False
+            if level.ranking.is_as_preferred(picks):
+                return level, picks, False
+            first = first or (level, picks, False)
+    if first:
+        return first
     # All levels are open now. Going without what none of them has is no doubt.
     lacking = [kind for kind in needs.wanted if not any(level.ranking.has(kind) for level in hierarchy.opened)]
     for doubts in range(2 * len(needs.wanted) + 2):
@@ -121,35 +127,6 @@ def _with_reasons(trial: Trial, needs: Needs, lessons: Lessons, site: ModuleSett
         elif offer.is_default:
             reasons.append("the default")
         yield Chosen(name, "; ".join(reasons))
-
-
-def _clash(trials: Sequence[Trial], levels: Sequence[Level], needs: Needs) -> Finding | None:
-    """None if no module was worth a try: what is missing is then said as it is."""
-    fatal = [objection for trial in trials for objection in trial.objections if objection.is_fatal]
-    if not any(trial.names for trial in trials):
-        barred = [
-            o.name
-            for level in levels
-            for kind in needs.wanted
-            for o in level.ranking.offers_of(kind)
-            if level.ranking.is_barred({}, o)
-        ]
-        message = f"no set of modules fits: the site bars {', '.join(dict.fromkeys(barred))}"
-        return (
-            Finding("modules-clash", "error", message, "`hpcinstall site show` has its reasons")
-            if barred and not trials
-            else None
-        )
-    first, *others = dict.fromkeys(objection.need for objection in fatal if objection.need) or [None]
-    headline = "no set of the available modules fits"
-    if first:
-        headline += f": {first}, and {others[0] if others else 'no module on offer gives that'}"
-    tried = dict.fromkeys(
-        f"with {' and '.join(sorted(o.name for _, o in each.against if o)) or 'no other module'}: {each.says}"
-        for each in fatal
-    )
-    fix = "give up one of those needs, or ask for the module that is lacking; -m names one yourself"
-    return Finding("modules-clash", "error", "\n".join([headline, *list(tried)[:_REASONS_SHOWN]]), fix)
 
 
 def _folders(levels: Sequence[Level], kinds: Sequence[str]) -> set[str]:

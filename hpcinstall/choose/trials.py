@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Optional
 
 from hpcinstall.choose.hierarchy import Level
+from hpcinstall.choose.lessons import Lessons, Pick, Picks
 from hpcinstall.choose.needs import Needs
-from hpcinstall.choose.ranking import Lessons, Pick, Picks
 from hpcinstall.components.catalog import catalog
 from hpcinstall.components.model import Problem, Swap
-from hpcinstall.modules.model import ModuleSystem, split_path
+from hpcinstall.modules.model import ModuleSystem, package_of, split_path
 from hpcinstall.modules.offers import Offer
 from hpcinstall.modules.subshell import try_command
 from hpcinstall.planner.plan import Plan
@@ -27,6 +27,7 @@ class Objection:
     says: str
     is_fatal: bool = True
     need: Optional[str] = None
+    swaps: tuple[Swap, ...] = ()  # the versions that would meet it
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def load_all(
     if after and not lost and (not names or names[-1] in loaded):
         return after, ""
     if after and lost and names[-1] in loaded:
-        return None, f"{names[-1]} takes away {lost[0]}"
+        other = next((name for name in loaded if package_of(name) == package_of(lost[0])), None)
+        return None, f"{names[-1]} " + (f"needs {other}, and {lost[0]} is loaded" if other else f"takes away {lost[0]}")
     return None, f"{names[-1]} does not load: {' '.join(said.split())[:200]}".removesuffix(": ")
 
 
@@ -111,7 +113,8 @@ class Judge:
                 against = frozenset(pick for swap in swaps for pick in blamed[swap])
                 is_fatal = problem.severity == "error" or (problem.id == "cuda-version-mismatch" and bool(problem.need))
                 if against and (problem.severity == "error" or any(offer for _, offer in against)):
-                    objections.append(Objection(against, problem.message.partition("\n")[0], is_fatal, problem.need))
+                    says = problem.message.partition("\n")[0]
+                    objections.append(Objection(against, says, is_fatal, problem.need, problem.swaps))
                     self._note_remedies(problem, [swap for swap in swaps if blamed[swap]], against)
         return objections
 
@@ -146,7 +149,7 @@ class Judge:
             if not (found and found.module in new):
                 objections.append(Objection(against, f"{offer.name} gives no {catalog()[kind].title}"))
             elif found.module == offer.name:
-                self.lessons.versions[offer] = numbers(found.version)
+                self.lessons.versions[kind, offer] = numbers(found.version)
                 self.lessons.built_for[offer] = numbers(found.traits.get("built_for_cuda"))
                 if found.vendor == "reference":
                     objections.append(Objection(against, f"{offer.name} is the slow reference", is_fatal=False))

@@ -71,7 +71,8 @@ def check(file: str, schema_only: bool, build: bool, as_json: bool, **values: An
         output.json({"builds": builds, "findings": findings})
         if has_error(findings):
             sys.exit(1)
-        output.say(f"{file} {'is well formed' if schema_only else 'fits this cluster'}")
+        verdict = "is well formed" if schema_only else "fits this cluster"
+        output.say(f"{file} {'has no error' if any(f.severity == 'warning' for f in findings) else verdict}")
 
 
 @site.command()

@@ -59,6 +59,7 @@ class CatalogEntry:
     root_holds: Optional[str] = None  # the root is the prefix's parent, if only that holds this
     version_file: Optional[str] = None
     module_names: Optional[str] = None  # of modules worth suggesting; default: any that holds one of the words
+    bundled_in: Optional[str] = None  # suites that hold it too, which are chosen last
     best_modules: tuple[str, ...] = ()  # words of their names, in the order in which they are chosen
     system_prefixes: tuple[str, ...] = ()  # globs below /usr, where distributions keep it apart
     system_needs_no_help: bool = False  # the system may have several builds, and a project picks its own

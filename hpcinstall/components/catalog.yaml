@@ -20,6 +20,7 @@ cudnn:
 nccl:
   title: NCCL
   words: [nccl]
+  bundled_in: 'nvhpc.*'
   needs: cuda
   nested: [build, usr]
   beside_toolkit: ['../../comm_libs/{version}/nccl', ../../comm_libs/nccl]
@@ -202,5 +203,6 @@ rocm:
 cuda: # found by cuda.py: a toolkit is known by its compiler
   title: CUDA
   words: [cuda]
+  bundled_in: 'nvhpc.*'
   module_names: '(nvidia-?)?cuda(-?toolkit|core)?[-_\d.]*'
   system_prefixes: [local/cuda, ../opt/cuda]

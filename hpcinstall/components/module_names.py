@@ -33,6 +33,12 @@ def cuda_in(name: str) -> Version:
     return tuple(int(part) for part in match.groups() if part) if match else ()
 
 
+def gcc_in(name: str) -> Version:
+    """13.3 in gcc/13.3.0, and in what its name says was built with it: openblas/0.3.27-gcc-13.3.0-5tgbnhy."""
+    match = re.search(r"(?<![a-z])(?:gcc|gnu)(?:core)?[-/]?(\d+\.\d+)", name, re.IGNORECASE)
+    return numbers(match[1] if match else None)
+
+
 def is_in_range(version: Version, swap: Swap) -> bool:
     """Also if it is not known. gcc/13 may be any 13.x."""
     too_old = is_older(version, swap.at_least[: len(version)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Optional
@@ -12,6 +13,7 @@ Reason = Literal["user", "dependency", "sticky", "site-default"]
 _CATEGORIES = (
     *("apps", "compiler", "compilers", "dev", "devel", "development", "gpu", "lang", "lib", "libraries", "libs"),
     *("math", "numlib", "system", "toolchain", "toolkits", "tools", "utils"),
+    *("accel", "amd", "comm", "data", "io", "nvidia", "parallel", "software", "sw"),
 )
 
 
@@ -57,6 +59,8 @@ def is_named(loaded_name: str, typed_name: str) -> bool:
 
 
 def package_of(name: str) -> str:
-    """What a module is of: cudnn for cudnn/cuda-11.2_8.1, and for libs/cudnn/8.2, where a category comes first."""
+    """What a module is of: cudnn for cudnn/cuda-11.2_8.1, for libs/cudnn/8.2, and for Spack's cudnn-8.2-gcc-9.3-x7k."""
     first, *rest = name.split("/")
-    return rest[0] if rest and first.lower() in _CATEGORIES else first
+    if rest:
+        return rest[0] if first.lower() in _CATEGORIES and rest[0][:1].isalpha() else first
+    return re.split(r"-\d+\.\d", first)[0]

@@ -68,9 +68,12 @@ def places_for(given: JobRequest, site: Site, partitions: Sequence[Partition], w
     settings = site.job_for(wants_gpu, given.partition, given.constraint)
     if settings.partition != "none":
         named = named_partitions(settings.partition, partitions)
-        if not named and settings.constraint:  # the features may leave only one choice
-            fitting = [p for p in partitions if nodes_for(JobRequest(constraint=settings.constraint), [p])]
-            partitions = fitting or partitions
+        # The features or the type of GPU may leave only one choice, also another than the site's.
+        wish = JobRequest(constraint=settings.constraint, gres=given.gres, gpus=given.gpus)
+        fitting = [p for p in partitions if nodes_for(wish, [p])]
+        is_aimed = given.constraint or any(kind for kind, _ in given.gpus_wanted)
+        if fitting and not given.partition and (not named or (is_aimed and not nodes_for(wish, named))):
+            named, partitions = [], fitting
         return named or [default_partition(partitions, wants_gpu)]
     wish = replace(given, constraint=settings.constraint)
     usable = [p for p in partitions if p.is_up and any(n.has_gpu == wants_gpu for n in nodes_for(wish, [p]))]

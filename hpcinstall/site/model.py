@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Literal, Optional
@@ -11,6 +11,7 @@ from typing import Literal, Optional
 from hpcinstall.findings import Severity
 from hpcinstall.hardware.archs import parse_archs
 from hpcinstall.log_rule import Rule
+from hpcinstall.modules.model import package_of
 from hpcinstall.site import values
 from hpcinstall.site.shapes import required, setting
 
@@ -71,13 +72,13 @@ class SiteNodes:
 
 @dataclass(frozen=True)
 class Combination:
-    modules: tuple[values.ModulePattern, ...] = required("names or patterns; a bare name is any version")
+    modules: tuple[values.ModulePattern, ...] = required("names or patterns, all together; of one package, any one")
     message: Optional[str] = setting("what the user is told")
 
-    def among(self, names: Iterable[str]) -> list[str]:
+    def among(self, names: Collection[str]) -> list[str]:
         """The modules that make it up; none unless all are there."""
-        found = [next((name for name in names if fits(name, pattern)), None) for pattern in self.modules]
-        return list(filter(None, found)) if all(found) else []
+        found = {package_of(p): name for p in self.modules for name in names if fits(name, p)}
+        return list(found.values()) if set(found) == set(map(package_of, self.modules)) else []
 
 
 @dataclass(frozen=True)
@@ -172,7 +173,7 @@ class Site:
     match: Match = setting("where it applies: each key must fit, with any one of its values", Match)
     help: Optional[str] = setting("whom to ask; it is shown after a failure")
     python: Optional[str] = setting("for the job's steps, where the Python that planned does not run on the nodes")
-    prefix: Optional[values.Place] = setting("the default, with `{name}` and `{version}`; else they are added to it")
+    prefix: Optional[values.Prefix] = setting("the default, with `{name}` and `{version}`; else they are added to it")
     module_dir: Optional[values.Place] = setting("where the modulefiles of installs go")
     modules: ModuleSettings = setting("the module system", ModuleSettings)
     components: tuple[ComponentPlace, ...] = setting("where a library is, if its module does not say", ())

@@ -42,6 +42,13 @@ def _harmless_in_bash(name: str) -> None:
     _harmless(name)
 
 
+def _with_no_variable(path: str) -> None:
+    """One of the user's shell could be a secret."""
+    if not path.startswith(("/", "~/")):
+        raise ValueError("give a path that begins with / or ~/")
+
+
+_Prefix = Annotated[str, _with_no_variable]
 _Define = Annotated[str, _harmless]
 _Variable = Annotated[str, _harmless_in_bash]
 
@@ -53,7 +60,7 @@ class Project:
     build_system: Optional[BuildSystem] = setting("`--build-system`")
     command: Optional[str] = setting("`--command`")
     check: Optional[str] = setting("`--check`")
-    prefix: Optional[values.Place] = setting("`--prefix`; it may begin with `~/`")
+    prefix: Optional[_Prefix] = setting("`--prefix`; it may begin with `~/`")
     with_: tuple[values.Component, ...] = setting("`--with`", ())
     without: tuple[values.Component, ...] = setting("`--without`", ())
     modules: tuple[values.Module, ...] = setting("`-m`, unless you have loaded another version", ())
@@ -75,8 +82,8 @@ class Project:
 
 
 def project_tree(root: str) -> Node | None:
-    file = Path(root, FILE_NAME)
-    if not file.is_file():
+    file = next((file for file in (Path(root, FILE_NAME), Path(root, "hpcinstall.yml")) if file.is_file()), None)
+    if not file:
         return None
     if not is_within(file, root):
         raise refusal("bad-config", f"{file} is a link that leads out of the source", "put a plain file in its place")

@@ -13,6 +13,7 @@ import cattrs
 from hpcinstall.site.yaml_tree import Node
 
 T = TypeVar("T")
+COMMAS_PART = "commas part"  # a mark on a kind of text
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TYPOGRAPHIC_QUOTES = ("\u201c", "\u201d", "\u2018", "\u2019")
 _converter = cattrs.Converter(detailed_validation=False)
@@ -54,7 +55,7 @@ def checked(node: Node, kind: Any, path: str = "") -> Node:
     if _is_record(kind):
         return _record(node, kind, path)
     if get_origin(kind) is tuple:
-        items = node.value if isinstance(node.value, list) else [node]
+        items = node.value if isinstance(node.value, list) else _split(node, get_args(kind)[0])
         return replace(node, value=[checked(i, get_args(kind)[0], path) for i in items if i.value is not None])
     if get_origin(kind) is dict:
         names, values = get_args(kind)
@@ -86,8 +87,17 @@ def leaves(node: Node, path: str = "") -> Iterator[tuple[str, Node]]:
 
 
 def did_you_mean(word: str, choices: Collection[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), choices, n=1)
+    close = [choice for choice in choices if choice.startswith(f"{word}_")]
+    close = close or difflib.get_close_matches(word.lower(), choices, n=1)
     return f"did you mean {close[0]}?" if close else f"use one of: {', '.join(choices)}"
+
+
+def _split(node: Node, kind: Any) -> list[Node]:
+    """cuda,nccl is a list, as on the command line, where no name can hold a comma."""
+    is_of_names = get_origin(kind) is Annotated and COMMAS_PART in get_args(kind)
+    if not (is_of_names and isinstance(node.value, str)):
+        return [node]
+    return [replace(node, value=part.strip()) for part in node.value.split(",")]
 
 
 def _record(node: Node, shape: type, path: str) -> Node:
@@ -99,9 +109,9 @@ def _record(node: Node, shape: type, path: str) -> Node:
         if name not in keys:
             homes = [other for other, key in keys.items() if _is_record(key.kind) and name in keys_of(key.kind)]
             shown = whole if whole.isprintable() else ascii(whole)
-            raise child.slip(
-                f"{shown} is no key", f"did you mean {homes[0]}.{name}?" if homes else did_you_mean(name, keys)
-            )
+            fix = f"did you mean {homes[0]}.{name}?" if homes else did_you_mean(name, keys)
+            outer, _, inner = name.partition(".")
+            raise child.slip(f"{shown} is no key", f"write {outer}: {{{inner}: ...}}" if outer in keys else fix)
         if child.value is not None:
             value[name] = checked(child, keys[name].kind, whole)
     if lacking := next((name for name, key in keys.items() if key.is_required and name not in value), None):

@@ -10,7 +10,7 @@ from hpcinstall.components.catalog import catalog
 from hpcinstall.hardware.archs import parse_archs
 from hpcinstall.hardware.cpu import known_cpus
 from hpcinstall.site.blocks import check_block
-from hpcinstall.site.shapes import did_you_mean
+from hpcinstall.site.shapes import COMMAS_PART, did_you_mean
 from hpcinstall.slurm.model import parse_megabytes, parse_minutes
 
 
@@ -52,20 +52,29 @@ Time = Annotated[str, _time]
 Size = Annotated[str, _size]
 Cpu = Annotated[str, _cpu]
 Archs = Annotated[str, parse_archs]
-Component = Annotated[str, _component]
+Component = Annotated[str, _component, COMMAS_PART]
 Phrase = Annotated[str, _phrase]
 Block = Annotated[str, check_block]
-Word = Annotated[str, _like(r'[^\s"\\]+', "give it with no space, quote or backslash")]
+Word = Annotated[str, _like(r'[^\s"\\]+', "give it with no space, quote or backslash"), COMMAS_PART]
 Version = Annotated[str, _like(r"\d+(\.\d+)*", "give a version, such as 550.54")]
 Variable = Annotated[str, _like(r"[A-Za-z_]\w*", "give a variable's name")]
 Define = Annotated[str, _like(r"\w[\w.+/-]*(:[A-Z]+)?", "give a variable's name")]
 Module = Annotated[
-    str, _like(r"(?!.*\.\.)\w[\w.+@/-]*", "give one module's name, such as cuda/12.4; several go in a list")
+    str,
+    _like(r"(?!.*\.\.)\w[\w.+@/-]*", "give one module's name, such as cuda/12.4; several go in a list"),
+    COMMAS_PART,
 ]
 ModulePattern = Annotated[
     str, _like(r"[\w.+@/*?\[\]-]+", "give one name or pattern, such as cuda/12.*; several go in a list")
 ]
 Place = Annotated[str, _like(r"(/|~/|\$[{A-Za-z_])[^\n]*", "give a path that begins with /, ~/ or a $VARIABLE")]
+Prefix = Annotated[
+    str,
+    _like(
+        r"(?=/|~/|\$[{A-Za-z_])([^{}\n]|\$\{\w+\}|\{name\}|\{version\})*",
+        "give a path that begins with /, ~/ or a $VARIABLE; it may hold {name}, {version} and variables such as $USER",
+    ),
+]
 Scratch = Annotated[
     str, _like(r"none|(/|\$[{A-Za-z_])[^\n]*", "give a path that begins with / or a $VARIABLE, or none")
 ]

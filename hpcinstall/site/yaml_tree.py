@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,9 @@ def read_tree(file: Path) -> Node:
         content = stream.read(LARGEST_BYTES + 1)
     if len(content) > LARGEST_BYTES:
         raise whole.slip("the file is larger than 1 MiB", "keep it smaller; `extends` can join several")
+    if lost := re.search(rb"^[^#\n]*\bdirectives:\s+#SBATCH", content, re.MULTILINE):
+        line = Node(None, file, content.count(b"\n", 0, lost.end()) + 1)
+        raise line.slip("YAML reads this #SBATCH as a comment", "put it in quotes, or on lines below `directives: |`")
     try:
         documents = list(_Builder(file, yaml.parse(content, FAST_LOADER)).documents())
     except yaml.YAMLError as error:
@@ -52,6 +56,9 @@ def _syntax_error(file: Path, content: bytes, error: yaml.YAMLError) -> FindingE
     text = b"".join(content.splitlines()[mark.line : mark.line + 1]).decode(errors="replace")
     if "\t" in text[: len(text) - len(text.lstrip())]:
         return Node(None, file, mark.line + 1).slip("it is indented with a tab", "indent with spaces")
+    before = content.splitlines()[mark.line - 1] if mark.line else b""
+    if re.match(rb"(\xef\xbb\xbf)?\s*[\w-]+:[^\s/]", before):
+        return Node(None, file, mark.line).slip("a colon has no space after it", "put one there")
     fix = "check the indentation, and put quotes around a value that holds ': ' or begins with one of * & @ % { [ `"
     return Node(None, file, mark.line + 1).slip(f"this is not YAML: {error.problem}\n{text.strip()[:200]}", fix)
 

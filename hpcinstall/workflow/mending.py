@@ -96,6 +96,8 @@ class _Mender:
         env, _ = try_command(self._survey.modules.system, command, self._survey.env)
         if env is None or (command[0] != "unload" and command[-1] not in split_path(env.get("LOADEDMODULES"))):
             return None
+        if command[0] == "load" and not set(self._survey.modules.names) <= set(split_path(env.get("LOADEDMODULES"))):
+            return None
         try:
             survey, findings = self._recheck(replace(self._options, modules=()), env)
         except FindingError:

@@ -11,7 +11,7 @@ from hpcinstall.folders import home
 from hpcinstall.hardware.archs import parse_archs
 from hpcinstall.modules.model import package_of, split_path
 from hpcinstall.planner.inputs import Options
-from hpcinstall.site.project import FILE_NAME, Project, project_tree
+from hpcinstall.site.project import Project, project_tree
 from hpcinstall.site.shapes import structured
 
 
@@ -24,7 +24,7 @@ def with_project_file(root: str, given: Options, shell: Mapping[str, str], has_s
     except ValueError as error:
         raise tree.slip(f"gpu_arch: {error}", "keep to one maker") from None
     if both := set(own.with_) & set(own.without):
-        raise refusal("bad-config", f"{root}/{FILE_NAME} has {min(both)} in both with and without", "take one out")
+        raise refusal("bad-config", f"{tree.file} has {min(both)} in both with and without", "take one out")
     # A -p of the user's may be another cluster's, or another GPU's, so it drops all that picks nodes.
     is_aimed = bool(given.job.partition or given.job.constraint)
     skipped = ("partition", "constraint", "gres", "gpus", "qos") * is_aimed
@@ -36,8 +36,6 @@ def with_project_file(root: str, given: Options, shell: Mapping[str, str], has_s
     environment = {name: value for name, value in own.environment.items() if name not in given.environment}
     is_told_how = given.command or given.build_system
     prefix = own.prefix and own.prefix.replace("~", home(shell), own.prefix.startswith("~/"))
-    if prefix and not prefix.startswith("/"):  # a variable of this shell could be a secret
-        raise tree.slip(f"prefix is {prefix!r}", "give a path that begins with / or ~/")
     return replace(
         given,
         source_subdir=given.source_subdir if given.source_subdir != "." else own.source_subdir or ".",

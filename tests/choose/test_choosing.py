@@ -5,7 +5,7 @@ import pytest
 from tests.support.modulefiles import add_cuda, add_cudnn, add_gcc, add_module, add_nccl, add_openblas
 from tests.support.samples import ids, project, write_files
 from tests.support.shells import cached
-from tests.support.sites import compiler_script, empty
+from tests.support.sites import NCCL, compiler_script, empty
 
 pytestmark = pytest.mark.tools
 PLAN = "hpcinstall plan p --local"
@@ -213,3 +213,52 @@ def test_it_can_be_turned_off(flat):
     assert chosen(flat, f"{PLAN} --with nccl --no-choosing", 1) == ""
     with_site(flat, "modules: {choose: no}")
     assert chosen(flat, f"{PLAN} --with nccl", 1) == ""
+
+
+@only_lmod
+@pytest.mark.parametrize("name", ["nvidia/cuda/12.4", "cuda-12.4.1-gcc-12.2.0-x7k2pqa", "nvhpc-byo-compiler/24.5"])
+def test_a_toolkit_under_another_name(shell, name):
+    add_cuda(shell, name, "12.4")
+    assert chosen(shell, f"{PLAN} --gpu-arch 70") == name
+
+
+@only_lmod
+def test_a_suite_serves_only_where_nothing_else_does(flat):
+    add_cuda(flat, "nvhpc/24.5", "12.4")
+    write_files(flat.folder / "sw/modules/nvhpc/24.5", NCCL)
+    assert chosen(flat, f"{PLAN} --with nccl --gpu-arch 70") == "cuda/12.8 nccl/2.21"
+    assert chosen(flat, f"rm -r modules/nccl*; {PLAN} --with nccl --gpu-arch 70") == "nvhpc/24.5"
+
+
+@only_lmod
+def test_a_preferred_toolchain_and_one_compiler_for_all(shell):
+    for gcc in ("12.3.0", "13.3.0"):
+        add_openblas(shell, f"openblas/0.3.7-gcc-{gcc}-abc")
+    add_cuda(shell, "cuda/12.4-gcc-12.3.0-abc", "12.4")
+    assert chosen(shell, f"{PLAN} --with lapack").endswith(" openblas/0.3.7-gcc-12.3.0-abc")
+    add_module(shell, "foss/2024a", {"README": ""}, "module load openblas/0.3.7-gcc-13.3.0-abc")
+    with_site(shell, "modules: {preferred: {modules: foss/2024a}}")
+    assert chosen(shell, f"{PLAN} --with lapack").endswith(" openblas/0.3.7-gcc-13.3.0-abc")
+
+
+@only_lmod
+def test_a_preferred_library_is_found_below_an_older_compiler(shell):
+    project(shell.folder / "p", "project(p CXX)", "find_package(LAPACK)")
+    for gcc, version in (("12.3", "0.3.1"), ("13.3", "0.3.2")):
+        add_gcc(shell, f"gcc/{gcc}", gcc, f"prepend-path MODULEPATH {shell.folder}/{gcc}")
+        add_openblas(shell, f"openblas/{version}", tree=gcc)
+    with_site(shell, "modules: {preferred: {modules: openblas/0.3.1}}")
+    assert chosen(shell, f"{PLAN} --with lapack") == "gcc/12.3 openblas/0.3.1"
+
+
+@only_lmod
+def test_a_clash_names_what_really_stands_in_the_way(shell):
+    add_cuda(shell, "cuda/13.0", "13.0")
+    add_cudnn(shell, "cudnn/9.1-cuda12")
+    add_nccl(shell, "nccl/2.21", "12.4")
+    line = f"{PLAN} --with cudnn,nccl --gpu-arch 70"
+    assert clash(shell, line).splitlines()[0].endswith("before 13.0, and no module on offer gives that")
+    assert clash(shell, f"module load cuda; {line}").splitlines()[0].endswith("CUDA 12, and cuda/13.0 is loaded")
+    add_cuda(shell, "cuda/12.4", "12.4")
+    with_site(shell, "modules: {forbidden: {modules: [cuda/12.4, cuda/11.8], message: It leaks.}}")
+    assert "the site bars cuda/12.4: It leaks." in clash(shell, line)

@@ -95,3 +95,16 @@ def test_with_no_slurm_the_build_is_local_unless_a_partition_was_named():
     assert (gpu_plan(None).job, ids(gpu_plan(None).findings)) == (None, ["no-slurm"])
     with pytest.raises(FindingError, match="--local"):
         gpu_plan(None, partition="gpu")
+
+
+@pytest.mark.parametrize(
+    ("default", "job", "partition"),
+    [
+        ("gpu", {"constraint": "hopper"}, "hopper"),
+        ("hopper", {"gres": "gpu:v100:1"}, "gpu"),
+        (None, {"gpus": "v100:1"}, "gpu"),
+    ],
+)
+def test_a_feature_or_a_type_of_gpu_settles_the_partition(default, job, partition):
+    site = replace(SITE, gpu_job=replace(SITE.gpu_job, partition=default))
+    assert plan(components=loaded("cuda"), facts={"site": site}, job=JobRequest(**job)).job.partition == partition

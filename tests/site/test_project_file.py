@@ -6,7 +6,7 @@ from hpcinstall.slurm.model import JobRequest
 from hpcinstall.workflow.project_file import with_project_file
 
 SHARED = """\
-with: [cuda, nccl]
+with: cuda,nccl
 modules: [cuda/12.4, nccl]
 defines: {FAST: ON, LEVEL: 010}
 gpu_arch: [80, 9.0]

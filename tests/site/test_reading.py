@@ -57,6 +57,9 @@ def test_anchors_and_merge_keys(tmp_path):
         ("job:\n  acount: x", "line 3: job.acount is no key | did you mean account?"),
         ("account: x", "line 2: account is no key | did you mean job.account?"),
         ("job: {gpu_request: gress}", "line 2: job.gpu_request is 'gress' | did you mean gres?"),
+        ("job.qos: x", "line 2: job.qos is no key | write job: {qos: ...}"),
+        ("prefix: /sw/{user}/{name}", "it may hold {name}, {version}"),
+        ("blocks:\n  directives: #SBATCH --exclusive", "line 3: YAML reads this #SBATCH as a comment"),
         ("job: {cpus: many}", "job.cpus is 'many' | give a whole number"),
         ("job: {account: [a]}", "job.account is no single value"),
         ("job: {time: 2 hours}", "job.time is '2 hours' | give minutes"),
@@ -90,6 +93,7 @@ def test_a_slip_is_named(tmp_path, text, said):
     ("content", "said"),
     [
         ("", "it has no format"),
+        ("format:1\nname: x", "line 1: a colon has no space"),
         ("format: 2", "its format is 2"),
         (b"format: 1\nname: Universit\xe9 de X\n", "line 2: this is not UTF-8"),
         ("format: 1\n#" + "x" * 2**20, "larger than 1 MiB"),
