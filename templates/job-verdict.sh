@@ -99,7 +99,15 @@ on_signal() {
     while ((tries--)) && kill -0 "${job_child-}" 2>/dev/null; do sleep 0.05; done
     [[ $job_state == failed ]] || exit 1
     [[ -z $job_id ]] || reason=$(tail -c +$((job_log_start + 1)) "$job_plan/build.log" | grep -a "JOB $job_id ON $job_node " || true)
-    if [[ $reason == *'TIME LIMIT'* || ($job_id && $1 == USR1) ]]; then
+    # A site may have the same signal sent before a preemption.
+    if [[ $job_id && $1 == USR1 ]]; then
+        reason='TIME LIMIT'
+        if [[ $(timeout 3 "$job_squeue" --noheader --jobs="$job_id" --Format=PreemptTime 2>/dev/null) == [0-9]* ]]; then
+            reason="JOB $job_id ON $job_node ends for a PREEMPTION"
+            echo "$reason" # in Slurm's words, for `status`
+        fi
+    fi
+    if [[ $reason == *'TIME LIMIT'* ]]; then
         fail time-limit "the job reached its time limit in the $job_stage stage; what it has built is kept" "$job_for_more_time"
     fi
     case $reason in

@@ -150,7 +150,7 @@ class Plan:
     prefix: str
     job: Optional[JobRequest]  # None: it runs in place
     check_job: Optional[JobRequest]  # on the target, where `job` only compiles
-    sbatch: Optional[str]  # with which the one submits the other
+    sbatch: Optional[str]  # with which the one submits the other; squeue lies beside it
     ceilings: Ceilings  # of `job`
     targets: tuple[Target, ...]
     worth_probing: tuple[Target, ...]

@@ -51,7 +51,7 @@ def named_partitions(names: str | None, partitions: Sequence[Partition], option:
 
 
 def default_partition(partitions: Sequence[Partition], wants_gpu: bool) -> Partition:
-    usable = [partition for partition in partitions if partition.is_up and partition.node_types]
+    usable = [each for each in partitions if each.is_up and (each.node_types or each.has_hidden_nodes)]
     with_gpus = [partition for partition in usable if partition.has_gpu] if wants_gpu else []
     if len(with_gpus) > 1:
         raise AmbiguousPartitionError("this is a GPU build, and several partitions have GPUs", with_gpus)

@@ -14,6 +14,7 @@ from pathlib import Path
 from hpcinstall.files import read_text
 from hpcinstall.findings import FindingError, refusal
 from hpcinstall.process import Outcome, run, run_attached, which
+from hpcinstall.slurm.hostlist import hosts_in
 from hpcinstall.slurm.model import JobRequest, NodeType, Partition, QueuedJob, parse_gpus, parse_minutes
 from hpcinstall.slurm.personal import PERSONAL, with_personal_defaults
 from hpcinstall.slurm.qos import QOS_COLUMNS, parse_qos, under_qos
@@ -21,8 +22,9 @@ from hpcinstall.slurm.qos import QOS_COLUMNS, parse_qos, under_qos
 # Such variables beat #SBATCH lines, and hide jobs and partitions from a listing.
 # Inside a job, the SLURM_ ones describe that job, and would be taken for the new one's.
 _OVERRIDES = re.compile(r"(SBATCH|SQUEUE|SINFO|SACCT|SCANCEL|SRUN)_.*|SLURM_(?!CONF|CLUSTERS$|JWT$).*")
-# What the clients say where they are installed but belong to no cluster.
-_UNCONFIGURED = "Could not establish a configuration source"
+# What the clients say where they are installed but belong to no cluster. A cluster that serves its config, and is
+# down, makes them say both.
+_UNCONFIGURED, _CONFIG_SERVER_DOWN = "Could not establish a configuration source", "failed to fetch remote configs"
 _CLUSTER_NAME = re.compile(r"^ *ClusterName *= *(\w[\w.-]*)", re.MULTILINE | re.IGNORECASE)
 _NO_ANSWER = re.compile(
     "Unable to contact slurm controller|Socket timed out|Zero Bytes were transmitted|gave no answer"
@@ -37,7 +39,7 @@ def read_partitions(
         return None
     command = ["sinfo", "--noheader", "--exact", "--format=%P|%a|%l|%c|%B|%m|%G|%f|%N"]
     outcome = run(command + ["--all"] * include_hidden, _without_overrides(env))
-    if _UNCONFIGURED in outcome.stderr:
+    if _UNCONFIGURED in outcome.stderr and _CONFIG_SERVER_DOWN not in outcome.stderr:
         return None
     if not outcome.ok:
         raise _unreachable(outcome)
@@ -78,6 +80,7 @@ def parse_partitions(listing: str, details: str = "") -> tuple[Partition, ...]:
                 max_memory_per_node_mb=_number(own.get("MaxMemPerNode", "")) or None,
                 max_memory_per_cpu_mb=_number(own.get("MaxMemPerCPU", "")) or None,
                 qos=None if own.get("QoS") == "N/A" else own.get("QoS"),
+                has_hidden_nodes=_number(own.get("TotalNodes", "")) > sum(len(hosts_in(n.nodes)) for n in nodes),
             )
         )
     return tuple(partitions)
@@ -134,7 +137,8 @@ def interactive(request: JobRequest, command: Sequence[str], env: Mapping[str, s
     """Run a command on a node, with this terminal and none of this shell's variables. Returns its exit status."""
     options = [f"--{option}={value}" for option, value in with_personal_defaults(request, env).options().items()]
     srun = ["srun", *options, "--nodes=1", "--ntasks=1", "--export=TERM", *["--pty"] * has_terminal]
-    return run_attached([*srun, *command], _without_overrides(env))
+    kept = {name: value for name, value in _without_overrides(env).items() if name != "SLURM_JWT"}  # 26.05 refuses it
+    return run_attached([*srun, *command], kept)
 
 
 def refuse_if_down(env: Mapping[str, str]) -> None:

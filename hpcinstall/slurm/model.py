@@ -41,6 +41,7 @@ class Partition:
     max_cpus: Optional[int] = None  # of one job, from a QOS
     max_gpus: Optional[int] = None
     knows_job_qos: bool = False  # whether that of the job is counted in these limits
+    has_hidden_nodes: bool = False  # before 23.02, sinfo leaves out cloud nodes that are powered down
 
     @property
     def has_gpu(self) -> bool:
@@ -114,6 +115,11 @@ class QueuedJob:
     def is_active(self) -> bool:
         return self.state not in _ENDED
 
+    @property
+    def is_pending(self) -> bool:
+        """squeue prints a flag of the job in place of PENDING."""
+        return self.state in ("PENDING", "REQUEUE_HOLD", "REQUEUED", "REQUEUE_FED", "RESV_DEL_HOLD", "SPECIAL_EXIT")
+
 
 _ENDED = (
     "BOOT_FAIL",
@@ -154,7 +160,7 @@ def parse_gpus(gres: str) -> list[tuple[str, int]]:
     """From `gpu:a100:4(S:0,2),gpu:2,shard:64`: [("a100", 4), ("", 2)]. With no count, it is 1."""
     gpus = []
     for entry in re.sub(r"\(.*?\)", "", gres).split(","):
-        name, *parts = entry.split(":")
+        name, *parts = entry.replace(":no_consume", "").split(":")
         count = int(parts.pop()) if parts and re.fullmatch(r"\d+", parts[-1], re.ASCII) else 1
         if name == "gpu" and count:
             gpus.append((parts[0] if parts else "", count))

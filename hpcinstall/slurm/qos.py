@@ -20,7 +20,8 @@ def parse_qos(listing: str) -> dict[str, Qos]:
     found = {}
     for name, flags, wall, *resources in (row for line in listing.splitlines() if len(row := line.split("|")) == 6):
         limits = {"minutes": minutes} if (minutes := parse_minutes(wall)) else {}
-        for key, _, text in (entry.partition("=") for entry in ",".join(resources).split(",")):
+        amounts = [] if "Relative" in flags.split(",") else ",".join(resources).split(",")  # those are percentages
+        for key, _, text in (entry.partition("=") for entry in amounts):
             # A bare number is read as megabytes, and so stays itself.
             if (amount := parse_megabytes(text)) is not None:
                 limits[key] = min(amount, limits.get(key, amount))
@@ -33,7 +34,7 @@ def under_qos(partition: Partition, own: Qos | None, jobs: Qos | None) -> Partit
     job_flags = jobs.flags if jobs else ()
     weakest_first = (own, jobs) if "OverPartQOS" in job_flags else (jobs, own)
     limits = {key: amount for qos in weakest_first if qos for key, amount in qos.limits.items()}
-    is_lifted = any("PartitionTimeLimit" in qos.flags for qos in weakest_first if qos)
+    is_lifted = "PartitionTimeLimit" in job_flags
 
     def least(*amounts: int | None) -> int | None:
         return min((amount for amount in amounts if amount is not None), default=None)

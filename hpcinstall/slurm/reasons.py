@@ -1,4 +1,4 @@
-"""Why Slurm keeps a job pending, where waiting will not help. The reasons are those of squeue's manual."""
+"""Why Slurm keeps a job pending, where waiting will not help. A reason is a name, or a sentence."""
 
 from __future__ import annotations
 
@@ -23,20 +23,28 @@ _FOR_GOOD = (
         "plan again with another -p, -q, -c, --mem or --gres",
     ),
     (
-        r"Invalid(Account|QOS)|(Account|QOS)NotAllowed",
+        r"InvalidQOS|(Account|QOS)NotAllowed|.*(permitted to|can't) use this partition.*",
         "never-starts",
         "its account or QOS may not be used there",
         "plan again with another -A or -q",
     ),
+    (r"Reservation .* (was deleted|is invalid)", "never-starts", "its reservation is gone", "plan again without it"),
     (r"DependencyNeverSatisfied", "never-starts", "a job that it depends on has failed", "submit the plan again"),
     (r".*requeued held.*|JobHoldMaxRequeue", "never-starts", "it could not be launched", "submit the plan again"),
 )
 # The reason, the id, what it waits for, and what to do.
 _UNTIL_SOMEONE_ACTS = (
-    (r"JobHeldUser", "never-starts", "it is released", "scontrol release {id}"),
+    (r"JobHeldUser|job requeued in .* state", "never-starts", "it is released", "scontrol release {id}"),
+    # Slurm says this also while it has not heard from its accounting, or has none.
+    (r"InvalidAccount", "never-starts", "Slurm accepts its account", "if that lasts, plan again with another -A"),
     (r"JobHeldAdmin", "never-starts", "an admin releases it", "ask the site's help desk"),
     (r"Partition(Down|Inactive)", "partition-down", "its partition is up", "wait, or use another with -p"),
-    (r"ReqNodeNotAvail.*", "partition-down", "its nodes are back", "before maintenance, a shorter -t may start"),
+    (
+        r"ReqNodeNotAvail(?!, May be reserved).*",
+        "partition-down",
+        "its nodes are back",
+        "before maintenance, a shorter -t may start",
+    ),
     (r"(QOS|Assoc)Grp\w*(?<!Run)Minutes\w*", "over-limit", "the account has hours again", "use another with -A"),
 )
 

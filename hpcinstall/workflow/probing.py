@@ -141,7 +141,7 @@ def _wait(probes: list[_Probe], env: Mapping[str, str], deadline: float) -> Iter
         for each in list(probes):
             log = read_text(each.folder / "probe.log")
             job = next((job for job in queue.jobs or () if job.name == each.job_name and job.is_active), None)
-            stuck = list(pending_findings(job, "it is cancelled")) if job and job.state == "PENDING" else []
+            stuck = list(pending_findings(job, "it is cancelled")) if job and job.is_pending else []
             if "succeeded" in log.split():
                 shutil.rmtree(each.folder, ignore_errors=True)
             elif has_error(stuck):

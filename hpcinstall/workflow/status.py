@@ -109,7 +109,7 @@ def judge(directory: PlanDirectory, plan: Plan, records: Records, queue: Sequenc
     job = latest_job(directory, plan, records, queue or ())
     if job and not (last and last.job_id == job.id):  # a new job, which has written nothing yet
         result, started = None, replace(planned, job_id=job.id)
-    if job and job.state in ("PENDING", "REQUEUE_HOLD"):  # also after a requeue, whatever its first run wrote
+    if job and job.is_pending:  # also after a requeue, whatever its first run wrote
         reason = None if job.reason == "None" else job.reason
         findings = tuple(pending_findings(job, f"hpcinstall cancel {shlex.quote(str(directory.path))}"))
         return replace(planned, state="pending", job_id=job.id, reason=reason, findings=findings)

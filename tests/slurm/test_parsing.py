@@ -1,7 +1,9 @@
 import pytest
 
+from hpcinstall.findings import FindingError
 from hpcinstall.slurm.commands import parse_partitions, read_partitions
 from hpcinstall.slurm.model import parse_minutes
+from hpcinstall.slurm.qos import parse_qos, under_qos
 
 
 @pytest.mark.parametrize(
@@ -13,6 +15,7 @@ from hpcinstall.slurm.model import parse_minutes
         ("gpu:a100:4(S:0,2),gpu:1g.10gb:7(S:1)", ("a100", "1g.10gb")),
         ("gpu:A100_80GB:8(S:0-1),shard:A100_80GB:640(S:0-1)", ("A100_80GB",)),
         ("gpu:rtx:4(S:0),VramPerGpu:no_consume:32G", ("rtx",)),
+        ("gpu:no_consume:1", ("",)),
         ("gpu:0,gpumem:40", ()),
     ],
 )
@@ -41,3 +44,27 @@ def test_times(text, minutes):
 
 def test_no_sbatch_is_no_slurm(tmp_path):
     assert read_partitions({"PATH": str(tmp_path)}) is None
+
+
+def test_a_cluster_that_serves_its_config_and_is_down_is_still_a_cluster(tmp_path):
+    def asked(said):
+        script = f"#!/bin/sh\necho '{said}; fatal: Could not establish a configuration source' >&2; exit 1"
+        for name in ("sbatch", "sinfo"):
+            (tmp_path / name).write_text(script)
+            (tmp_path / name).chmod(0o755)
+        return read_partitions({"PATH": str(tmp_path)})
+
+    assert asked("DNS SRV lookup failed") is None
+    with pytest.raises(FindingError, match="does not answer"):
+        asked("failed to fetch remote configs")
+
+
+def test_a_qos_of_percentages_limits_only_the_time():
+    assert parse_qos("part|Relative|1:00:00|||cpu=25,mem=25")["part"].limits == {"minutes": 60}
+
+
+def test_only_the_jobs_own_qos_lifts_the_time_limit():
+    (partition,) = parse_partitions("p|up|1:00:00|64|UNLIMITED|1000|(null)|(null)")
+    lifting = parse_qos("long|PartitionTimeLimit||||")["long"]
+    assert under_qos(partition, lifting, None).max_minutes == 60
+    assert under_qos(partition, None, lifting).max_minutes is None

@@ -36,6 +36,7 @@ def job(state, id_="7", name=PLAN.job.job_name, script="/plan/job.sbatch", reaso
         (INSTALLED, None, [job("FAILED", "6")], ("installed", "7", [])),
         (INSTALLED, None, [job("COMPLETED"), job("RUNNING", "8")], ("running", "8", [])),
         (Status(state="cancelled", job_id="7"), None, [job("PENDING")], ("pending", "7", [])),  # requeued
+        (None, None, [job("RESV_DEL_HOLD")], ("pending", "7", [])),
         (None, RUNNING, [job("PREEMPTED")], ("failed", "7", ["preempted"])),
         (None, RUNNING, [job("OUT_OF_MEMORY")], ("failed", "7", ["out-of-memory"])),
         (None, Status(state="pending", job_id="7"), [job("COMPLETING")], ("running", "7", [])),  # being requeued
@@ -66,7 +67,13 @@ def test_milestones_are_read_as_the_log_grows(tmp_path):
         ("QOSMaxWallDurationPerJobLimit", "p", ["error over-limit"]),
         ("QOSMaxGRESPerJob", "p", ["error over-limit"]),
         ("PartitionTimeLimit", "p,q", ["warning over-limit"]),
-        ("InvalidAccount", "p", ["error never-starts"]),
+        ("InvalidQOS", "p", ["error never-starts"]),
+        ("InvalidAccount", "p", ["warning never-starts"]),
+        ("Job's QOS not permitted to use this partition (gpu allows high not normal)", "p", ["error never-starts"]),
+        ("Job's account not known, so it can't use this partition (gpu allows a)", "p", ["error never-starts"]),
+        ("Reservation course was deleted", "p", ["error never-starts"]),
+        ("job requeued in held state", "p", ["warning never-starts"]),
+        ("ReqNodeNotAvail, May be reserved for other job", "p", []),
         ("AssocGrpBillingMinutes", "p", ["warning over-limit"]),
         ("ReqNodeNotAvail, Reserved for maintenance", "p", ["warning partition-down"]),
     ],

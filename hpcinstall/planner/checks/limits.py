@@ -38,6 +38,8 @@ def _excesses(request: JobRequest, partition: Partition) -> Iterator[Excess]:
         yield f"it asks for the time {request.time}, and the limit is {longest}", f"-t {longest}"
     if partition.min_nodes > 1:
         yield f"a build is on one node, and a job there must have {partition.min_nodes}", "choose another partition"
+    if partition.has_hidden_nodes:
+        return
     if not partition.node_types:
         yield "the partition has no nodes", "choose another partition"
         return
