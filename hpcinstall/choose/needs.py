@@ -38,16 +38,34 @@ class Needs:
     hidden_in: tuple[ComponentPlace, ...] = ()  # the site's word on which modules hold a library
 
 
-def needs_of(plan: Plan, torch: Torch | None, places: tuple[ComponentPlace, ...]) -> Needs:
+def errors_of(plan: Plan) -> list[Problem]:
+    return [finding for finding in plan.findings if isinstance(finding, Problem) and finding.severity == "error"]
+
+
+def curable(plan: Plan) -> list[Problem]:
+    """By one more module."""
+    return [problem for problem in errors_of(plan) if any(not swap.replaces for swap in problem.swaps)]
+
+
+def lacks_something(plan: Plan) -> bool:
+    return bool(_wanted(plan) or curable(plan))
+
+
+def _wanted(plan: Plan) -> dict[str, Need]:
     wanted = {}
     for name in plan.enabled_features:
         found = plan.components.get(name)
         if not found or (found.origin == "system" and not found.requested):
             wanted[name] = Need(name, plan.features[name].reason, found is not None)
-    for problem in plan.findings:
-        if isinstance(problem, Problem) and problem.severity == "error" and problem.id == "dependency-not-found":
+    for problem in errors_of(plan):
+        if problem.id == "dependency-not-found":
             for swap in (swap for swap in problem.swaps if not swap.replaces):
                 wanted.setdefault(swap.kind, Need(swap.kind, "the build requires it"))
+    return wanted
+
+
+def needs_of(plan: Plan, torch: Torch | None, places: tuple[ComponentPlace, ...]) -> Needs:
+    wanted = _wanted(plan)
     # The toolkit decides the most, so it is settled first.
     order = sorted(wanted, key=lambda kind: (kind not in ("cuda", "rocm"), kind not in catalog()))
     cuda = plan.components.get("cuda")

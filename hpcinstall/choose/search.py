@@ -11,10 +11,9 @@ from hpcinstall.choose.clash import clash_of
 from hpcinstall.choose.hierarchy import Hierarchy, Level
 from hpcinstall.choose.lessons import Lessons, Picks
 from hpcinstall.choose.memory import recall, remember
-from hpcinstall.choose.needs import Needs, needs_of
+from hpcinstall.choose.needs import Needs, curable, errors_of, needs_of
 from hpcinstall.choose.ranking import Ranking
 from hpcinstall.choose.trials import Judge, Replan, Trial, load_all
-from hpcinstall.components.model import Problem
 from hpcinstall.findings import Finding
 from hpcinstall.folders import cache_dir, digest
 from hpcinstall.modules.model import split_path
@@ -35,19 +34,19 @@ class Choice:
 
 
 def choose_modules(facts: Facts, plan: Plan, replan: Replan) -> Choice:
-    """`plan` is that with the user's modules alone. No tree is listed unless it lacks something."""
+    """`plan` is that with the user's modules alone, which lacks something."""
     system, env, site = facts.survey.modules.system, facts.survey.env, facts.site.modules
     needs = needs_of(plan, facts.survey.stack.torch, facts.site.components)
-    curable = [problem for problem in _problems(plan) if any(not swap.replaces for swap in problem.swaps)]
-    if not (system and system.command and (needs.wanted or curable)):
+    if not (system and system.command):
         return Choice(env)
 
-    key = digest(env.get("MODULEPATH"), plan.modules, needs, site, facts.source.demands, [p.message for p in curable])
+    problems = [problem.message for problem in curable(plan)]
+    key = digest(env.get("MODULEPATH"), plan.modules, needs, site, facts.source.demands, problems)
     memory = Path(cache_dir(env), "choices", f"{key}.json")
     if (chosen := recall(memory)) is not None:
         names = [each.module for each in chosen]
         after, _ = load_all(system, names, env)
-        if after and not (names and _problems(replan(after, names))):
+        if after and not (names and errors_of(replan(after, names))):
             return Choice(after, chosen)
 
     lessons = Lessons()
@@ -63,10 +62,6 @@ def choose_modules(facts: Facts, plan: Plan, replan: Replan) -> Choice:
         remember(memory, chosen, _folders(hierarchy.opened, [*needs.wanted, *lessons.remedies]))
         return Choice(best.env or env, chosen)
     return Choice((best and best.env) or env, chosen, clash_of(trials, hierarchy.opened, needs, plan))
-
-
-def _problems(plan: Plan) -> list[Problem]:
-    return [finding for finding in plan.findings if isinstance(finding, Problem) and finding.severity == "error"]
 
 
 def _search(hierarchy: Hierarchy, judge: Judge, needs: Needs) -> list[Trial]:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
+import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -42,6 +46,13 @@ def main(context: click.Context, /, **settings: Any) -> None:
         from hpcinstall.cli.hosting import run_on_host
 
         context.exit(run_on_host(context, context.meta["words"], settings))
+    if sys.platform == "linux":
+        from hpcinstall.derived import start_keeping
+
+        start_keeping(os.environ)
+    # A command makes many objects that last, and few cycles. Looking for those took a tenth of its time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 for command in (

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,6 +55,8 @@ def available_modules(system: ModuleSystem, env: Mapping[str, str]) -> list[str]
 
 def list_offers(system: ModuleSystem, env: Mapping[str, str]) -> list[Offer]:
     """The same, with the defaults marked. Lmod's terse list does not mark them, so it is asked twice."""
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor() as pool:
         defaults = pool.submit(_listed, system, env, "-d")
         return [Offer(name, folder, name in defaults.result()) for name, folder in _listed(system, env).items()]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Optional
@@ -41,6 +40,8 @@ def named_partitions(names: str | None, partitions: Sequence[Partition], option:
     wanted = names.split(",") if names else []
     for name in wanted:
         if name not in by_name:
+            import difflib
+
             close = difflib.get_close_matches(name, by_name, n=1)
             raise refusal(
                 "partition-unknown",

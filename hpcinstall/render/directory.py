@@ -7,16 +7,16 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-import cattrs
 import yaml
-from cattrs.preconf.pyyaml import make_converter
 
 from hpcinstall.explain.table import all_rules
-from hpcinstall.files import write_atomically
+from hpcinstall.files import read_text, write_atomically
 from hpcinstall.findings import refusal
+from hpcinstall.folders import digest
 from hpcinstall.log_rule import Rule
 from hpcinstall.planner.plan import FORMAT, BuildEnvironment, Plan
 from hpcinstall.planner.retry import better_numbers
@@ -24,6 +24,7 @@ from hpcinstall.render.record import draft_record
 from hpcinstall.render.steps_archive import step_files
 from hpcinstall.render.text import job_script, modulefile_text, toolchain_file
 
+_QUICK_COPY = ".plan.json"  # `status` may read many plans, and YAML is slow
 _RESERVE_BYTES = 64 * 1024  # the job frees them, to write its result on a full disk
 
 
@@ -77,8 +78,9 @@ class PlanDirectory:
 
     def write(self, plan: Plan, wheels: Path | None = None) -> None:
         """Write all of it or, on an error, none. The folder `wheels` is moved in, unless it is this plan's own."""
-        document = make_converter().unstructure(plan)
-        rules = [asdict(replace(rule, examples=())) for rule in rules_of(plan)]
+        document = json.loads(json.dumps(plan, default=vars))
+        text = yaml.safe_dump(document, sort_keys=False, width=1000)
+        rules = [{**vars(rule), "examples": ()} for rule in rules_of(plan)]
         files: dict[str, str | bytes] = {
             **step_files(),
             "targets.json": json.dumps({"format": FORMAT, "targets": document["targets"]}),
@@ -87,9 +89,10 @@ class PlanDirectory:
             "toolchain.cmake": toolchain_file(plan.environment, plan),
             "explain-rules.json": json.dumps({"format": FORMAT, "rules": rules}),
             "modulefile": modulefile_text(plan),
-            "record.json": json.dumps(asdict(draft_record(plan)), indent=2),
+            "record.json": json.dumps(draft_record(plan), default=vars, indent=2),
             self.script.name: job_script(plan),
-            self.plan_file.name: yaml.safe_dump(document, sort_keys=False, width=1000),
+            _QUICK_COPY: json.dumps({"format": FORMAT, "of": digest(text.encode()), "plan": document}),
+            self.plan_file.name: text,
         }
         write_links(plan.environment)
         was_there = self.path.exists()
@@ -116,14 +119,23 @@ class PlanDirectory:
         if not self.plan_file.is_file():
             message = f"{self.path} is no plan directory: it has no plan.yaml"
             raise refusal("bad-plan", message, "give the directory that `hpcinstall plan` printed")
+        import cattrs
+
         try:
-            document = yaml.safe_load(self.plan_file.read_bytes())
+            document = self._document()
             if document["format"] > FORMAT:
                 message = f"{self.plan_file} has format {document['format']}, and this hpcinstall reads {FORMAT}"
                 raise refusal("bad-plan", message, "upgrade hpcinstall, or plan again")
-            return make_converter().structure(document, Plan)
+            return cattrs.structure(document, Plan)
         except (yaml.YAMLError, cattrs.BaseValidationError, TypeError, KeyError):
             raise refusal("bad-plan", f"{self.plan_file} is damaged", "plan again, into a new directory") from None
+
+    def _document(self) -> Any:
+        content = self.plan_file.read_bytes()
+        with suppress(ValueError, KeyError, TypeError):
+            if (copy := json.loads(read_text(self.path / _QUICK_COPY)))["of"] == digest(content):
+                return copy["plan"]
+        return yaml.safe_load(content)
 
     def stop_stray_runs(self) -> None:
         """A run that lives on where Slurm has lost its node sees this, and ends without a word."""

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import json
+import marshal
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import asdict
 from functools import cache
+from typing import Any
 
 import jinja2
 
 from hpcinstall import quoting
 from hpcinstall.components.providers import SEARCH_PATHS
+from hpcinstall.derived import kept
 from hpcinstall.folders import TEMPLATES
 from hpcinstall.planner.plan import BuildEnvironment, Plan
 from hpcinstall.planner.retry import better_numbers
@@ -89,10 +92,24 @@ def shell_exports(variables: Mapping[str, str], modules_to_load: Sequence[str]) 
     return "".join([*loads, *(f"export {name}={quoting.for_bash(value)}\n" for name, value in variables.items())])
 
 
+class _CompiledOnce(jinja2.BaseLoader):
+    def load(
+        self, environment: jinja2.Environment, name: str, globals: MutableMapping[str, Any] | None = None
+    ) -> jinja2.Template:
+        file = TEMPLATES / name
+
+        def compiled() -> bytes:
+            return marshal.dumps(environment.compile(file.read_text(encoding="utf-8"), name, str(file)))
+
+        code = marshal.loads(kept(name, [file, __file__, jinja2.__file__], compiled))
+        return environment.template_class.from_code(environment, code, globals or {})
+
+
 @cache
 def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+        loader=_CompiledOnce(),
+        auto_reload=False,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

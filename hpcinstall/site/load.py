@@ -6,9 +6,10 @@ import socket
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from pathlib import Path
 
+from hpcinstall.derived import kept
 from hpcinstall.findings import refusal
 from hpcinstall.folders import SITE_CONFIGS
 from hpcinstall.quoting import VARIABLE, variables_in
@@ -72,9 +73,10 @@ def find_configs(option: str | None, here: Here) -> list[Config]:
     named = [name for name in env.get("HPCINSTALL_SITE", "").split(":") if name]
     home = Path(env.get("XDG_CONFIG_HOME") or f"{env.get('HOME', '')}/.config", "hpcinstall")
     configs = [Config(locate("generic"), "shipped", True)]
+    matches = kept("site-matches", shipped().values(), lambda: {n: _match_of(f) for n, f in shipped().items()})
     for name, file in shipped().items():
         if name != "generic":
-            match = Match() if option else _match_of(file)
+            match = Match() if option else matches[name]
             configs.append(Config(file, "shipped", match != Match() and not here.misfit(match)))
     layers = {
         "system": _files_in(here.admins_folder),
@@ -90,6 +92,7 @@ def find_configs(option: str | None, here: Here) -> list[Config]:
     return [*configs, *([Config(locate(option), "option", True)] if option else [])]
 
 
+@cache
 def shipped() -> dict[str, Path]:
     return {file.stem: file for file in sorted(SITE_CONFIGS.glob("*.yaml"))}
 
@@ -103,6 +106,12 @@ def locate(name_or_file: str, given_by: str = "--site") -> Path:
 
 
 def read_config(file: Path, shape: type = Site) -> Node:
+    if file.parent == SITE_CONFIGS:
+        return kept(f"site-{file.name}", [file], lambda: _checked_config(file, shape))
+    return _checked_config(file, shape)
+
+
+def _checked_config(file: Path, shape: type) -> Node:
     tree = read_tree(file)
     stated = tree.value.get("format") if isinstance(tree.value, dict) else None
     if not stated:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Collection, Iterator
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass, replace
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
-
-import cattrs
+from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from hpcinstall.site.yaml_tree import Node
 
@@ -16,8 +13,6 @@ T = TypeVar("T")
 COMMAS_PART = "commas part"  # a mark on a kind of text
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TYPOGRAPHIC_QUOTES = ("\u201c", "\u201d", "\u2018", "\u2019")
-_converter = cattrs.Converter(detailed_validation=False)
-_converter.register_structure_hook(bool, lambda text, _: TRUTH[text.lower()])
 
 
 @dataclass(frozen=True)
@@ -71,7 +66,8 @@ def checked(node: Node, kind: Any, path: str = "") -> Node:
 
 
 def structured(node: Node, shape: type[T]) -> T:
-    return _converter.structure(_plain(node, shape), shape)
+    """Of a tree that has been checked."""
+    return cast(T, _value(node, shape))
 
 
 def leaves(node: Node, path: str = "") -> Iterator[tuple[str, Node]]:
@@ -87,6 +83,8 @@ def leaves(node: Node, path: str = "") -> Iterator[tuple[str, Node]]:
 
 
 def did_you_mean(word: str, choices: Collection[str]) -> str:
+    import difflib
+
     close = [choice for choice in choices if choice.startswith(f"{word}_")]
     close = close or difflib.get_close_matches(word.lower(), choices, n=1)
     return f"did you mean {close[0]}?" if close else f"use one of: {', '.join(choices)}"
@@ -145,15 +143,16 @@ def _check_text(node: Node, kind: Any, path: str) -> None:
             raise node.slip(f"{path} is {text[:200]!r}", str(error)) from None
 
 
-def _plain(node: Node, kind: Any) -> Any:
+def _value(node: Node, kind: Any) -> Any:
     if isinstance(node.value, list):
-        return [_plain(item, get_args(kind)[0]) for item in node.value]
+        return tuple(_value(item, get_args(kind)[0]) for item in node.value)
     if isinstance(node.value, dict) and _is_record(kind):
         keys = keys_of(kind)
-        return {keys[name].attribute: _plain(child, keys[name].kind) for name, child in node.value.items()}
+        return kind(**{keys[name].attribute: _value(child, keys[name].kind) for name, child in node.value.items()})
     if isinstance(node.value, dict):
-        return {name: _plain(child, get_args(kind)[1]) for name, child in node.value.items()}
-    return node.value
+        return {name: _value(child, get_args(kind)[1]) for name, child in node.value.items()}
+    text = str(node.value)
+    return TRUTH[text.lower()] if kind is bool else int(text) if kind is int else text
 
 
 def _is_record(kind: Any) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import configparser
 import email
 import glob
 import os
@@ -91,6 +90,8 @@ def _read_toml(file: str) -> Mapping[str, Any]:
 def _setup_arguments(top: str) -> dict[str, Any]:
     """From setup.cfg, and those of setup() that are literals, or names of literals."""
     arguments: dict[str, Any] = {}
+    import configparser
+
     with suppress(configparser.Error):
         parser = configparser.ConfigParser(interpolation=None)
         parser.read_string(read_text(f"{top}/setup.cfg"))

@@ -83,8 +83,10 @@ class Vocabulary:
 
     def names(self, pattern: str, variable: str, component: str) -> bool:
         """Whether the variable fits a pattern in which WORD stands for one of the component's words."""
-        pattern = pattern.replace("WORD", f"({'|'.join(self.components[component].words)})")
-        return bool(re.fullmatch(pattern, variable, re.IGNORECASE))
+        words = self.components[component].words
+        if "WORD" in pattern and not any(word in variable.lower() for word in words):
+            return False  # which spares compiling it
+        return bool(re.fullmatch(pattern.replace("WORD", f"({'|'.join(words)})"), variable, re.IGNORECASE))
 
     def is_switch(self, option: str, component: str) -> bool:
         return self.fits(self.switch, option, component)

@@ -18,7 +18,8 @@ from hpcinstall.process import which
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.slurm.commands import read_my_jobs, read_partitions
 
-_KINDS = ("work", "sources", "sent", "copies")
+_OWN_KINDS = ("copies", "derived")
+_KINDS = ("work", "sources", "sent", *_OWN_KINDS)
 _WEEK_S = 7 * 24 * 3600
 _FRESH_S = 600  # a job touches its lock every few seconds, and clocks differ
 
@@ -34,7 +35,7 @@ def clean(env: Mapping[str, str], is_dry_run: bool) -> Cleaning:
     cache = Path(cache_dir(env))
     folders = sorted(folder for kind in _KINDS for folder in cache.glob(f"{kind}/*") if folder.is_dir())
     # A copy of hpcinstall is touched when it starts, and may then follow a job for hours.
-    folders = [folder for folder in folders if not (folder.parent.name == "copies" and _is_fresh(folder, _WEEK_S))]
+    folders = [each for each in folders if not (each.parent.name in _OWN_KINDS and _is_fresh(each, _WEEK_S))]
     busy = [folder for folder in folders if _is_fresh(folder if folder.name.startswith(".draft-") else folder / "lock")]
     needed = [*busy, *_needed_by_jobs(busy, env)]
     in_use = [folder for folder in folders if any(path.is_relative_to(folder) for path in needed)]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Optional
 
-from hpcinstall.choose.search import choose_modules
+from hpcinstall.choose.needs import lacks_something
 from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import Finding
 from hpcinstall.hardware.gpu import Gpu, NoGpuError, detect_gpus
@@ -23,7 +23,6 @@ from hpcinstall.planner.plan import Plan
 from hpcinstall.process import which
 from hpcinstall.site.model import Site
 from hpcinstall.source.model import Source
-from hpcinstall.workflow.mending import with_module_fixes
 from hpcinstall.workflow.probing import Cluster
 from hpcinstall.workflow.site_shell import with_base_modules
 from hpcinstall.workflow.survey import take_survey, tools_for
@@ -60,8 +59,9 @@ class Drafter:
             env, troubles = with_base_modules(self.site, more, self.shell)
             facts = self._facts(options, env, base, options.chosen_before)
             plan = make_plan(facts, options)
-        if options.no_choosing or not self.site.modules.choose:
+        if options.no_choosing or not self.site.modules.choose or not lacks_something(plan):
             return Draft(facts, plan, troubles)
+        from hpcinstall.choose.search import choose_modules
 
         def facts_with(env: Mapping[str, str], names: Sequence[str]) -> Facts:
             return self._facts(replace(options, modules=()), env, base, (*options.chosen_before, *names))
@@ -79,8 +79,10 @@ class Drafter:
             again = self._facts(options, env, facts.base_modules, options.chosen_before)
             return again.survey, make_plan(again, options).findings
 
-        if facts.chosen:
+        if facts.chosen or not findings:
             return [Finding(each.id, each.severity, each.message, each.fix) for each in findings]
+        from hpcinstall.workflow.mending import with_module_fixes
+
         return with_module_fixes(findings, facts.survey, self.options, recheck)
 
     def _facts(self, options: Options, env: Mapping[str, str], base: Sequence[str], chosen: Sequence[str]) -> Facts:

@@ -28,7 +28,6 @@ from hpcinstall.workflow.probing import PATIENCE_MINUTES, Cluster, probe
 from hpcinstall.workflow.project_file import with_project_file
 from hpcinstall.workflow.site_shell import with_base_modules
 from hpcinstall.workflow.survey import wish_of
-from hpcinstall.workflow.wheels import gather_wheels
 
 
 def plan_build(
@@ -87,6 +86,8 @@ def plan_build(
         directory.write(plan)
         note_build(plan, shell)
         return plan
+    from hpcinstall.workflow.wheels import gather_wheels
+
     with scratch(store) as folder:
         lacking = overruled(gather_wheels(plan, survey.python, folder / "wheels", survey.env), options.ignore)
         plan = replace(plan, findings=worst_first([*plan.findings, *lacking]))

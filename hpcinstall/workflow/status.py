@@ -15,8 +15,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Optional, TypeVar
 
-import cattrs
-
 from hpcinstall.findings import Finding, has_error, refusal, worst_first
 from hpcinstall.planner.plan import FORMAT, Plan
 from hpcinstall.planner.retry import better_numbers
@@ -185,6 +183,8 @@ def _logged_ending(directory: PlanDirectory, started: Status) -> str | None:
 
 
 def _read(file: Path, kind: type[T]) -> T | None:
+    import cattrs
+
     try:
         return cattrs.structure(json.loads(file.read_text(encoding="utf-8", errors="replace")), kind)
     except FileNotFoundError:

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -58,7 +59,8 @@ def test_bad_input_is_one_finding_and_writes_nothing(hpcinstall, tmp_path, argum
     report = json.loads(done.stdout)
     assert (done.returncode, report["format"], ids(report["findings"])) == (1, 1, [finding])
     assert (done.stderr.count("error: "), done.stderr.count("  fix: ")) == (1, 1)
-    assert sorted(tmp_path.rglob("*")) == before
+    new = (str(path) for path in tmp_path.rglob("*") if path not in before)
+    assert [path for path in new if not re.search(r"\.cache(/hpcinstall(/derived.*)?)?$", path)] == []
 
 
 def test_plan_then_status(hpcinstall, tmp_path):

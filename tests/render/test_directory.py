@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -21,6 +22,7 @@ def test_a_plan_reads_back_whole(directory):
     directory.write(planned)
     assert directory.read() == planned
     assert sorted(file.name for file in directory.path.iterdir()) == [
+        ".plan.json",
         ".reserve",
         "explain-rules.json",
         "job.sbatch",
@@ -70,3 +72,12 @@ def test_a_damaged_plan(directory, text):
     directory.plan_file.write_text(text)
     with pytest.raises(FindingError, match="damaged"):
         directory.read()
+
+
+def test_the_steps_run_on_a_python_that_cannot_use_their_bytecode(directory, tmp_path):
+    directory.write(plan())
+    with zipfile.ZipFile(directory.path / "steps.pyz") as ours, zipfile.ZipFile(tmp_path / "z", "w") as other:
+        for name in ours.namelist():
+            other.writestr(name, b"?" + ours.read(name)[1:] if name.endswith(".pyc") else ours.read(name))
+    command = [sys.executable, "-I", "-S", tmp_path / "z", "verify", tmp_path / "empty", "/p", "", "make"]
+    assert '"id": "nothing-built"' in subprocess.run(command, capture_output=True, text=True).stdout

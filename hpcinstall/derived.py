@@ -1,0 +1,42 @@
+"""What is made from hpcinstall's own files alone, kept between commands as Python keeps bytecode."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from hpcinstall import __version__
+from hpcinstall.files import write_atomically
+from hpcinstall.folders import PACKAGE, cache_dir, digest
+
+T = TypeVar("T")
+
+# It changes no result, and so is not passed down like the environment.
+_folder: Path | None = None
+
+
+def start_keeping(env: Mapping[str, str]) -> None:
+    global _folder
+    _folder = Path(cache_dir(env), "derived", digest(str(PACKAGE), __version__, sys.version))
+
+
+def kept(name: str, sources: Iterable[str | Path], make: Callable[[], T]) -> T:
+    """What `make` returns. It is called again only once one of the files has changed."""
+    if not _folder:
+        return make()
+    file = _folder / name.replace("/", "-")
+    stamp = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, sources)]
+    with suppress(Exception), file.open("rb") as stream:  # a damaged pickle raises anything
+        if os.fstat(stream.fileno()).st_uid == os.geteuid() and pickle.load(stream) == stamp:
+            value: T = pickle.load(stream)
+            return value
+    value = make()
+    with suppress(OSError):  # no command depends on it
+        _folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(file, pickle.dumps(stamp) + pickle.dumps(value), 0o600)
+    return value
