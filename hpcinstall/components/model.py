@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, Optional
 
 from hpcinstall.findings import Finding
-from hpcinstall.versions import Version
+from hpcinstall.versions import Version, numbers
 
 Origin = Literal["module", "site", "environment", "python", "system"]
 
@@ -75,6 +76,11 @@ class Python:
     pip: tuple[str, ...]  # the arguments that make it run pip; none if it has none
     has_headers: bool
     is_managed: bool  # by the system's package manager
+
+    @property
+    def pip_version(self) -> Version:
+        bundled = re.search(r"/pip-([\d.]+)-", "".join(self.pip[-1:]))
+        return numbers(bundled[1] if bundled else self.installed.get("pip"))
 
 
 @dataclass(frozen=True)

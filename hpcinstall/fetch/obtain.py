@@ -11,9 +11,10 @@ from hpcinstall.fetch.snapshots import Tree
 from hpcinstall.findings import refusal
 
 
-def obtain(typed: str, patches: Sequence[str], store: Path, env: Mapping[str, str]) -> Tree:
-    """A plain directory is used where it is. Anything else becomes a snapshot in `store`."""
-    tree = Tree(os.path.abspath(typed), os.path.abspath(typed)) if os.path.isdir(typed) else _fetch(typed, store, env)
+def obtain(typed: str, patches: Sequence[str], store: Path, env: Mapping[str, str], python: str | None = None) -> Tree:
+    """A plain directory is used where it is. Anything else becomes a snapshot in `store`. `python` is a version."""
+    path = os.path.abspath(typed)
+    tree = Tree(path, path) if os.path.isdir(typed) else _fetch(typed, store, env, python)
     if not patches:
         return tree
     from hpcinstall.fetch.patches import apply_patches
@@ -21,7 +22,7 @@ def obtain(typed: str, patches: Sequence[str], store: Path, env: Mapping[str, st
     return apply_patches(tree, patches, store, env)
 
 
-def _fetch(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
+def _fetch(typed: str, store: Path, env: Mapping[str, str], python: str | None) -> Tree:
     # Late, since urllib is slow to import and most sources are directories.
     from hpcinstall.fetch.archives import ARCHIVE_ENDING, download, unpack
     from hpcinstall.fetch.git import clone, split_repository
@@ -36,7 +37,7 @@ def _fetch(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
     if typed.startswith("pypi:"):
         from hpcinstall.fetch.pypi import fetch_sdist
 
-        return fetch_sdist(typed, store, env)
+        return fetch_sdist(typed, store, env, python)
     raise refusal(
         "source-missing",
         f"the source {without_secrets(typed)} does not exist",

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote, urldefrag, urljoin
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name, parse_sdist_filename
 from packaging.version import Version
 
@@ -22,8 +23,8 @@ from hpcinstall.findings import FindingError, refusal
 from hpcinstall.network import without_secrets
 
 
-def fetch_sdist(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
-    """The newest that fits, which for NAME==VERSION is that one."""
+def fetch_sdist(typed: str, store: Path, env: Mapping[str, str], python: str | None) -> Tree:
+    """The newest that fits and is for that version of Python. For NAME==VERSION it is that one."""
     try:
         wanted = Requirement(typed.removeprefix("pypi:"))
     except InvalidRequirement:
@@ -36,7 +37,7 @@ def fetch_sdist(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
     failures = []
     for index in reversed(indexes):
         try:
-            urls.update(_sdists(f"{index.rstrip('/')}/{name}/", name, is_exact, env))
+            urls.update(_sdists(f"{index.rstrip('/')}/{name}/", name, is_exact, python, env))
         except FindingError as error:
             failures.append(error)
     version = max(wanted.specifier.filter(urls), default=None)
@@ -53,7 +54,9 @@ def fetch_sdist(typed: str, store: Path, env: Mapping[str, str]) -> Tree:
     return replace(download(url, store, env, digest), location=f"pypi:{name}=={version}", version=str(version))
 
 
-def _sdists(page: str, name: str, with_yanked: bool, env: Mapping[str, str]) -> Iterator[tuple[Version, str]]:
+def _sdists(
+    page: str, name: str, is_exact: bool, python: str | None, env: Mapping[str, str]
+) -> Iterator[tuple[Version, str]]:
     content, links = io.BytesIO(), _Links()
     page = copy_url(f"{page}index.html" if page.startswith("file:") else page, content, env)
     links.feed(content.getvalue().decode(errors="replace"))
@@ -61,8 +64,15 @@ def _sdists(page: str, name: str, with_yanked: bool, env: Mapping[str, str]) -> 
         url = urljoin(page, link.get("href") or "")
         with suppress(ValueError):  # a wheel
             found, version = parse_sdist_filename(unquote(re.split("[?#]", url)[0].rpartition("/")[2]))
-            if found == name and (with_yanked or "data-yanked" not in link):
+            if found == name and (is_exact or _would_pip_take(link, python)):
                 yield version, url
+
+
+def _would_pip_take(link: Mapping[str, str | None], python: str | None) -> bool:
+    with suppress(InvalidSpecifier):
+        if python and not SpecifierSet(link.get("data-requires-python") or "").contains(python, prereleases=True):
+            return False
+    return "data-yanked" not in link
 
 
 class _Links(HTMLParser):

@@ -12,10 +12,11 @@ from hpcinstall.quoting import for_cmake
 
 def missing_packages(cmake: str, names: Sequence[str], module_dirs: Sequence[str], env: Mapping[str, str]) -> list[str]:
     missing = []
+    toolchain = f"-DCMAKE_TOOLCHAIN_FILE={env.get('CMAKE_TOOLCHAIN_FILE', '')}"  # before 3.21, it reads no variable
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "CMakeLists.txt").write_bytes(_trial_project(module_dirs).encode(errors="surrogateescape"))
         for name in names:  # one at a time, for a find module may end the run
-            outcome = run([cmake, "-S", folder, "-B", f"{folder}/build", f"-DSOUGHT={name}"], env)
+            outcome = run([cmake, "-S", folder, "-B", f"{folder}/build", toolchain, f"-DSOUGHT={name}"], env)
             if "hpcinstall: lacking" in outcome.stderr:
                 missing.append(name)
     return missing

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from hpcinstall.files import read_text
-from hpcinstall.modules.model import ModuleSystem
+from hpcinstall.modules.model import ModuleSystem, split_path
 from hpcinstall.modules.subshell import plain_lines
 from hpcinstall.process import run
 
@@ -50,28 +50,34 @@ class Offer:
 
 def available_modules(system: ModuleSystem, env: Mapping[str, str]) -> list[str]:
     """This takes seconds on a large tree, so it is only for choosing or mending."""
-    return list(_listed(system, env))
+    return [offer.name for offer in _listed(system, env)]
 
 
 def list_offers(system: ModuleSystem, env: Mapping[str, str]) -> list[Offer]:
-    """The same, with the defaults marked. Lmod's terse list does not mark them, so it is asked twice."""
+    """The same, with the defaults marked. A terse list marks few or none of them, so it is asked twice."""
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor() as pool:
-        defaults = pool.submit(_listed, system, env, "-d")
-        return [Offer(name, folder, name in defaults.result()) for name, folder in _listed(system, env).items()]
+        asked = pool.submit(_listed, system, env, "-d")  # which Environment Modules 3.2 refuses
+        offers, defaults = _listed(system, env), {offer.name for offer in asked.result()}
+    return [replace(offer, is_default=True) if offer.name in defaults else offer for offer in offers]
 
 
-def _listed(system: ModuleSystem, env: Mapping[str, str], *options: str) -> dict[str, str]:
-    """Each name with its folder."""
+def _listed(system: ModuleSystem, env: Mapping[str, str], *options: str) -> list[Offer]:
     arguments = [*options, "avail"] if system.name == "lmod" else ["avail", *options]
-    said = run([*system.command, "bash", "-t", *arguments], {**env, "LMOD_REDIRECT": "no"}, timeout=60).stderr
-    folder = ""
-    found: dict[str, str] = {}
-    for line in plain_lines(said):
-        if line.startswith("/"):
-            folder = line.rstrip().removesuffix(":")
+    plain = {**env, "LMOD_REDIRECT": "no", "MODULES_AVAIL_INDEPTH": "1"}
+    heading = ""
+    found: dict[str, Offer] = {}
+    for line in plain_lines(run([*system.command, "bash", "-t", *arguments], plain, timeout=60).stderr):
+        if line.startswith("/") or line.rstrip().endswith(":"):
+            heading = line.rstrip().removesuffix(":")
         # Marks such as (default) or <L> follow a name. One with (@) is another's alias.
         elif (name := re.match(r"\w[^\s(<]*(?=[\s(<]|$)(?!\(@)", line)) and not name[0].endswith((":", "/")):
-            found.setdefault(name[0], folder)
-    return found
+            folder = heading if heading.startswith("/") else _folder_with(name[0], env)
+            found.setdefault(name[0], Offer(name[0], folder, "(default)" in line))
+    return list(found.values())
+
+
+def _folder_with(name: str, env: Mapping[str, str]) -> str:
+    """A site can have a label shown in a folder's place."""
+    return next((folder for folder in split_path(env.get("MODULEPATH")) if os.path.isfile(f"{folder}/{name}")), "")

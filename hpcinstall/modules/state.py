@@ -63,7 +63,7 @@ def _module_system(env: Mapping[str, str], modulepath: str) -> ModuleSystem | No
 
 def _lmod_reasons(env: Mapping[str, str]) -> dict[str, Reason]:
     try:
-        table = base64.b64decode(_numbered(env, r"_ModuleTable\d{3}_")).decode(errors="replace")
+        table = base64.urlsafe_b64decode(_numbered(env, r"_ModuleTable\d{3}_")).decode(errors="replace")
     except ValueError:
         return {}
     defaults = re.split(r"[:,]", env.get("LMOD_SYSTEM_DEFAULT_MODULES", ""))

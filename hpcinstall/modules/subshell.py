@@ -12,7 +12,8 @@ from hpcinstall.modules.state import read_module_state
 from hpcinstall.process import run
 
 # The arguments are the module system's whole command line. Standard output is kept for `env`.
-_EVALUATE = 'code=$("$@") && eval "$code" >&2 && /usr/bin/env -0'
+# Called without its shell function, Environment Modules 4 would lose the variables that a site has in quarantine.
+_EVALUATE = 'code=$(MODULES_RUN_QUARANTINE= "$@") && eval "$code" >&2 && /usr/bin/env -0'
 _SET_BY_BASH = ("_", "SHLVL", "PWD", "OLDPWD")
 
 

@@ -82,13 +82,13 @@ def make_plan(facts: Facts, options: Options) -> Plan:
     )
 
     prefix = options.prefix or default_prefix(facts.site, source, env)
-    pip = pip_build(build, source, facts.tools)
-    prefix = pip.site_packages if pip else prefix
+    prefix = survey.python.site_packages if survey.python and source.python else prefix
     environment = build_environment(build, prefix)
     site = from_site(facts.site, env, is_on_node=bool(job))
     from_shell = {**carried(survey, options, source.reads_environment), **site.variables, **options.environment}
     from_shell = {name: value for name, value in from_shell.items() if name not in environment.variables}
     driver = choose_driver(build, source, environment, facts.tools, facts.downloads)
+    pip = pip_build(build, source, facts.tools, driver)
     cmake = cmake_build(build, source, environment, facts.tools)
     # A stale CMake cache silently wins, so any change of these gets a work directory of its own.
     configuration = digest(driver, cmake, prefix, survey.modules.names, components, environment, from_shell)

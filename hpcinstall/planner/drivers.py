@@ -12,6 +12,8 @@ from hpcinstall.planner.build import Build
 from hpcinstall.planner.plan import BuildEnvironment, CMakeBuild, Driver, PipBuild
 from hpcinstall.source.model import Source
 
+PIP_WITH_SETTINGS = (23, 1)  # an older one keeps only the last of several --config-settings, or knows none
+_PIP_THAT_BUILDS_IN_PLACE = (21, 3)
 _CMAKE_WITH_CUDA_ARCHITECTURES = (3, 18)
 _POLICIES = {
     # <Package>_ROOT counts, in either case, also in a project that declares an old CMake.
@@ -89,13 +91,19 @@ def cmake_defines(build: Build, environment: BuildEnvironment) -> dict[str, str]
     return {**build.choice.defines, **environment.values("cmake")}
 
 
-def pip_build(build: Build, source: Source, tools: BuildTools) -> PipBuild | None:
+def pip_build(build: Build, source: Source, tools: BuildTools, driver: Driver) -> PipBuild | None:
     python, project = build.survey.python, source.python
     if not (python and project):
         return None
     # The build gets the user's own PyTorch, and the planned tools.
     at_hand = ["torch"] * ("torch" in python.installed) + ["cmake"] * bool(tools.cmake) + ["ninja"] * bool(tools.ninja)
-    return PipBuild(python.program, python.site_packages, python.import_dirs, python.pip, project, tuple(at_hand))
+    has_settings = driver.arguments or any(
+        dialect.channel not in ("environment", "cmake") for dialect in driver.dialects
+    )
+    is_old = python.pip_version < (PIP_WITH_SETTINGS if has_settings else _PIP_THAT_BUILDS_IN_PLACE)
+    return PipBuild(
+        python.program, python.site_packages, python.import_dirs, python.pip, project, tuple(at_hand), is_old
+    )
 
 
 def _arguments(source: Source, environment: BuildEnvironment, users: Mapping[str, str]) -> tuple[str, ...]:

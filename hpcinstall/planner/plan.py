@@ -90,6 +90,7 @@ class PipBuild:
     pip: tuple[str, ...]
     project: PythonProject
     at_hand: tuple[str, ...]  # build requirements that are not fetched
+    needs_newer_pip: bool = False  # for the build alone
 
 
 @dataclass(frozen=True)

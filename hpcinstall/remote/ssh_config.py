@@ -23,6 +23,7 @@ _DEFAULTS = {
     "userknownhostsfile": ["~/.ssh/known_hosts ~/.ssh/known_hosts2"],
     "globalknownhostsfile": ["/etc/ssh/ssh_known_hosts"],
 }
+_PKCS8 = re.compile("BEGIN (ENCRYPTED )?PRIVATE KEY")
 _BEYOND_PARAMIKO = ("controlpath", "proxycommand", "pkcs11provider", "identityagent", "knownhostscommand")
 
 
@@ -83,7 +84,7 @@ class Route:
 
         return any(
             any(map(host.get, _BEYOND_PARAMIKO))
-            or any(_is_on_a_token(file) for file in host.files("identityfile"))
+            or any(_is_on_a_token(file) or _PKCS8.search(read_text(file)) for file in host.files("identityfile"))
             or has_authority(host)
             # Many systems turn GSSAPI on for every host.
             or (host.is_on("gssapiauthentication") and run(["klist", "-s"], env, timeout=5).ok)

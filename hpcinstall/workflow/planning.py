@@ -27,7 +27,7 @@ from hpcinstall.workflow.places import check_places
 from hpcinstall.workflow.probing import PATIENCE_MINUTES, Cluster, probe
 from hpcinstall.workflow.project_file import with_project_file
 from hpcinstall.workflow.site_shell import with_base_modules
-from hpcinstall.workflow.survey import wish_of
+from hpcinstall.workflow.survey import python_version, wish_of
 
 
 def plan_build(
@@ -44,11 +44,10 @@ def plan_build(
     site = site or load_site(options.site, shell)
     store = Path(cache_dir(shell), "sources")
     shell, troubles = with_base_modules(site, site.modules.base, shell)
-    tree = obtain(typed_source, options.patches, store, shell)
+    is_from_pypi = typed_source.startswith("pypi:")
+    tree = obtain(typed_source, options.patches, store, shell, python_version(options, shell) if is_from_pypi else None)
     options = with_project_file(tree.root, options, shell, bool(which("sbatch", shell)) and not options.local)
-    source = read_source(
-        tree.root, options.source_subdir, wish_of(options, site, shell, typed_source.startswith("pypi:"))
-    )
+    source = read_source(tree.root, options.source_subdir, wish_of(options, site, shell, is_from_pypi))
     source = replace(source, version=source.version or options.version or tree.version)
     cluster = None if options.local else Cluster.find(options.job, site, shell, options.build_partition)
     drafter = Drafter(tree, source, site, options, shell, cluster)

@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from hpcinstall.components.abilities import ask_abilities
@@ -17,7 +18,7 @@ from hpcinstall.components.providers import Surroundings
 from hpcinstall.components.python import activated, active_python, ask_python, named_python
 from hpcinstall.components.stack import find_stack
 from hpcinstall.components.torch import with_torch
-from hpcinstall.findings import Finding
+from hpcinstall.findings import Finding, FindingError
 from hpcinstall.modules.attribution import attribute_by_loading, attribute_by_showing, variables_read_by
 from hpcinstall.modules.model import LoadedModule, ModuleState, is_named
 from hpcinstall.modules.state import read_module_state
@@ -95,6 +96,14 @@ def tools_for(source: Source, env: Mapping[str, str]) -> BuildTools:
     programs = [demand.value for demand in source.demands if demand.kind == "program"]
     versions = [numbers(demand.value) for demand in source.demands if demand.kind == "cmake" and not demand.guards]
     return find_build_tools(env, programs, max(versions, default=()), is_for_pip=source.build_system != "cmake")
+
+
+def python_version(options: Options, shell: Mapping[str, str]) -> str | None:
+    """Of the one that a package would be for, as far as that is known before the modules of -m are loaded."""
+    with suppress(FindingError):
+        program = named_python(options.python, shell) if options.python else active_python(shell)
+        return ask_python(program, shell).version if program else None
+    return None
 
 
 def _target_python(options: Options, env: Mapping[str, str], source: Source) -> tuple[Python | None, Finding | None]:

@@ -20,13 +20,15 @@ from hpcinstall.findings import Finding, FindingError, has_error, overruled
 from hpcinstall.job.build_python import COMPLETE, Backend, Pip, make_build_python, pip_failure
 from hpcinstall.job.work_dir import copy_source
 from hpcinstall.planner.checks.python import check_conflicts
+from hpcinstall.planner.drivers import PIP_WITH_SETTINGS
 from hpcinstall.planner.plan import PipBuild, Plan
 from hpcinstall.planner.requirements import applicable, fits, name_of
 from hpcinstall.render.directory import PlanDirectory
+from hpcinstall.versions import dotted
 
-_PIP_WITH_REPORTS = ">=22.2"
+_PIP_WITH_REPORTS = (22, 2)
 _PATIENCE = ("--retries=1", "--timeout=30")
-_IF_OFFLINE = "set https_proxy or PIP_INDEX_URL, or install them into the environment from files"
+_IF_OFFLINE = "set https_proxy, PIP_INDEX_URL or PIP_FIND_LINKS"
 
 
 def gather_wheels(plan: Plan, python: Python, folder: Path, env: Mapping[str, str]) -> list[Finding]:
@@ -86,6 +88,8 @@ class _Fetcher:
 
     def for_build(self, texts: Sequence[str]) -> None:
         """These may be newer than the user's, for they go into the build's own environment."""
+        if self.build.needs_newer_pip:
+            self._newer_pip()
         self._fetch("build", texts, self.build.at_hand, kept=["torch"])
 
     def for_running(self, texts: Sequence[str]) -> None:
@@ -113,7 +117,7 @@ class _Fetcher:
         own = normalised(self.plan.name)
         pins = [f"{name}=={installed[name]}" for name in kept if name in installed and name != own]
         with scratch(self.folder) as draft:
-            pip = self._pip_with_reports(draft)
+            pip = self._own_pip if self.python.pip_version >= _PIP_WITH_REPORTS else self._newer_pip()
             (draft / "pins").write_text("\n".join(pin for pin in pins if re.fullmatch(r"[\w-]+==\d[\w.+!]*", pin)))
             files = [f"--report={draft}/report", f"--constraint={draft}/pins"]
             self._run(pip, wanted, "install", "--dry-run", "--no-user", *files, *wanted)
@@ -124,13 +128,18 @@ class _Fetcher:
                 (draft / kind).rename(target)
         note.write_text("\n".join(wanted))
 
-    def _pip_with_reports(self, draft: Path) -> Pip:
-        pip = Pip(self.python.program, self.python.pip)
-        bundled = re.search(r"/pip-([\d.]+)-", self.python.pip[-1])
-        if fits(bundled[1] if bundled else self.python.installed.get("pip", "0"), _PIP_WITH_REPORTS):
-            return pip
-        self._run(pip, ["a newer pip"], "download", "--no-deps", "--dest", draft, f"pip{_PIP_WITH_REPORTS}")
-        return Pip(pip.python, [f"{next(draft.glob('pip-*.whl'))}/pip"])
+    @property
+    def _own_pip(self) -> Pip:
+        return Pip(self.python.program, self.python.pip)
+
+    def _newer_pip(self) -> Pip:
+        """It runs from its wheel, and the user's stays as it is."""
+        wheel, wanted = self.folder / "pip.whl", f"pip>={dotted(PIP_WITH_SETTINGS)}"
+        if not wheel.exists():
+            with scratch(self.folder) as draft:
+                self._run(self._own_pip, [wanted], "download", "--no-deps", "--dest", draft, wanted)
+                next(draft.glob("pip-*.whl")).rename(wheel)
+        return Pip(self.python.program, [f"{wheel}/pip"])
 
     def _run(self, pip: Pip, wanted: Sequence[str], *arguments: str | Path) -> None:
         kinds = "--prefer-binary" if self.may_run_code else "--only-binary=:all:"
@@ -152,6 +161,7 @@ class _Fetcher:
 
 def _exact_requirement(item: Mapping[str, Any]) -> str:
     name, origin = item["metadata"]["name"], item["download_info"]
+    below = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
     if vcs := origin.get("vcs_info"):
-        return f"{name} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
-    return f"{name} @ {origin['url']}" if item["is_direct"] else f"{name}=={item['metadata']['version']}"
+        return f"{name} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}{below}"
+    return f"{name} @ {origin['url']}{below}" if item["is_direct"] else f"{name}=={item['metadata']['version']}"

@@ -23,6 +23,15 @@ conda_tool() {
     touch "$prefix/.complete"
 }
 
+# pypi_cmake NAME PIP_ARGUMENT...: the program in the wheel needs no Python.
+pypi_cmake() {
+    local prefix=$cache/tools/$1
+    [[ ! -e $prefix/bin ]] || return 0
+    pip_install "$cache/venv" --target "$prefix/wheel" --upgrade --no-deps --only-binary=:all: "${@:2}"
+    chmod +x "$prefix"/wheel/cmake/data/bin/*
+    ln -s wheel/cmake/data/bin "$prefix/bin"
+}
+
 set_up_checkers() {
     make_venv "$cache/venv"
     pip_install "$cache/venv" --editable "${checkout}[dev]"
@@ -53,9 +62,11 @@ set_up_cuobjdump() {
 # What the pip builds need, for the system's Python, and a real sdist.
 set_up_python_projects() {
     local download=("$cache/venv/bin/python" -m pip download --quiet --disable-pip-version-check --dest "$cache/wheels")
-    if [[ ! -e $cache/wheels/.complete ]]; then
-        "${download[@]}" setuptools wheel scikit-build-core ninja idna six && "${download[@]}" six==1.15.0
-        touch "$cache/wheels/.complete"
+    local newest=(setuptools wheel scikit-build-core meson-python patchelf ninja pip idna six) older=(six==1.15.0 pip==21.2.3)
+    if [[ $(cat "$cache/wheels/.complete" 2>/dev/null) != "${newest[*]} ${older[*]}" ]]; then
+        "${download[@]}" "${newest[@]}"
+        "${download[@]}" "${older[@]}"
+        echo "${newest[*]} ${older[*]}" >"$cache/wheels/.complete"
     fi
     [[ -e $cache/lightgbm ]] || cp -r "$("$cache/venv/bin/python" -c 'import os, pathlib, sys
 from hpcinstall.fetch.obtain import obtain
@@ -71,8 +82,9 @@ set_up_tools() {
     conda_tool environment-modules environment-modules
     set_up_cuobjdump
     conda_tool cuda13 cuda-version=13.0 cuda-nvcc-impl cuda-nvcc-tools cuda-cudart-dev cuda-cudart-static cuda-cccl
-    conda_tool old-cmake cmake=3.14
-    conda_tool new-cmake 'cmake>=4'
+    pypi_cmake oldest-cmake cmake==3.13.0 --python-version=3.7
+    pypi_cmake cmake-3.17 cmake==3.17.3
+    pypi_cmake newest-cmake 'cmake==4.*'
     conda_tool ccache ccache
     conda_tool blis blis=2.0
     conda_tool netlib 'liblapack=3.11.*=*netlib'

@@ -39,6 +39,16 @@ def test_four_libraries(login, module_system, stack, submitting):
     assert mapped == {(stack / module / ("lib64" if "cuda" in module else "lib")).resolve() for module in FOUR.split()}
 
 
+@pytest.mark.parametrize("cmake", ["oldest-cmake", "cmake-3.17", "newest-cmake"])
+def test_other_cmakes(login, stack, cmake):
+    line = f"module load {FOUR}; PATH={cached(f'tools/{cmake}/bin')}:$PATH hpcinstall install $PROJECTS/four-libraries"
+    assert login.json(f"{line} -p hopper {HERE}")["findings"] == []
+    assert re.search(f"/{cmake}/.*bin/cmake -S", (login.folder / "plan/build.log").read_text())
+    assert gpu_code(login.folder / "out/lib/libsolver_core.so") == {"sm_90.cubin"}
+    assert loads(login.folder / "out/lib/libsolver_core.so")["libopenblas.so.0"].startswith(f"{stack}/openblas")
+    assert login.run("env -i out/bin/solver").stdout.startswith("nccl 22602 cudnn 8907 solution 3 5\n")
+
+
 def test_armadillo_takes_the_modules_openblas_for_blas_and_lapack(login, stack):
     result = login.json(f"module load {FOUR}; hpcinstall install {cached('armadillo')} {HERE}")
     assert (result["state"], result["node"], result["gpu_archs"]) == ("installed", "cpu01", [])

@@ -57,7 +57,7 @@ def test_find_cuda_with_the_toolkit_of_an_active_conda_environment(plain_shell, 
 def test_cmake_4_builds_a_project_that_declares_2_8(plain_shell, tmp_path):
     lines = ["project(p C)", "add_executable(old main.c)", "install(TARGETS old DESTINATION bin)"]
     project(tmp_path / "p", "cmake_minimum_required(VERSION 2.8)", *lines, main_c="int main(void) { return 0; }")
-    newest = f"PATH={cached('tools/new-cmake/bin')}:$PATH"
+    newest = f"PATH={cached('tools/newest-cmake/bin')}:$PATH"
     assert "has been removed" in plain_shell.run(f"{newest} cmake -S p -B by-hand", status=1).stderr
     result = plain_shell.json(f"{newest} {INSTALL} p")
     assert (result["state"], [(f["id"], f["severity"]) for f in result["findings"]]) == (

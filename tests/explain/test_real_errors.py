@@ -58,7 +58,7 @@ PROVOKED = [
 @pytest.mark.parametrize(("finding_id", "line"), PROVOKED)
 def test_provoked(plain_shell, stack, closed_port, finding_id, line):
     write_files(plain_shell.folder, {"a.c": "int main(void) { return 0; }\n"})
-    names = f"CUDA={stack}/cuda/12.4 NEW_CMAKE={cached('tools/new-cmake/bin/cmake')} PORT={closed_port}"
+    names = f"CUDA={stack}/cuda/12.4 NEW_CMAKE={cached('tools/newest-cmake/bin/cmake')} PORT={closed_port}"
     findings = plain_shell.json(f"{names}; ({line}) >build.log 2>&1; hpcinstall explain - <build.log", status=1)[
         "findings"
     ]

@@ -14,7 +14,13 @@ from tests.support.samples import write_files
 @pytest.fixture
 def fetch(tmp_path):
     links = ['<a href="my_pkg-9.0-py3-none-any.whl">a wheel</a>']
-    for version, more in {"1.9": "", "1.10": "", "2.0": "data-yanked", "3.0rc1": "", "0.1": ""}.items():
+    for version, more in {
+        "1.9": "",
+        "1.10": 'data-requires-python="&gt;=3.10"',
+        "2.0": "data-yanked",
+        "3.0rc1": "",
+        "0.1": "",
+    }.items():
         name = f"My.Pkg-{version}"
         write_files(tmp_path / name, {"setup.py": f"open('{tmp_path}/ran', 'w')"})
         archive = Path(shutil.make_archive(str(tmp_path / "files" / name), "gztar", tmp_path, name))
@@ -23,7 +29,7 @@ def fetch(tmp_path):
     write_files(tmp_path, {"simple/my-pkg/index.html": "\n".join(links)})
     write_files(tmp_path, {"pip.conf": f"[global]\nindex_url = file://{tmp_path}/simple\nextra-index-url =\n"})
     env = {"PATH": "/usr/bin:/bin", "PIP_CONFIG_FILE": str(tmp_path / "pip.conf")}
-    return lambda typed, **more: obtain(typed, (), tmp_path / "store", {**env, **more})
+    return lambda typed, python="3.11.2", **more: obtain(typed, (), tmp_path / "store", {**env, **more}, python)
 
 
 @pytest.mark.parametrize(("wanted", "version"), [("==1.9.0", "1.9"), ("", "1.10"), ("==2.0", "2.0"), ("<1.10", "1.9")])
@@ -45,6 +51,10 @@ def test_the_sdist_is_fetched_and_not_run(fetch, tmp_path, wanted, version):
 def test_refusals(fetch, typed, words):
     with pytest.raises(FindingError, match=words):
         fetch(typed)
+
+
+def test_the_newest_is_one_for_this_python(fetch):
+    assert [fetch(typed, "3.9.18").version for typed in ("pypi:my-pkg", "pypi:my-pkg==1.10")] == ["1.9", "1.10"]
 
 
 def test_an_index_that_cannot_be_reached(fetch, closed_port):

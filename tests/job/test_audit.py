@@ -27,7 +27,7 @@ def decoy(tmp_path, stack):
 
 
 @pytest.mark.parametrize("first", ["", "unset(MATHS CACHE)"])
-@pytest.mark.parametrize("cmake", ["old-cmake", "new-cmake"])
+@pytest.mark.parametrize("cmake", ["oldest-cmake", "newest-cmake"])
 def test_another_copy_is_replaced_by_the_planned_one(module_shell, tmp_path, stack, decoy, first, cmake):
     project(tmp_path / "p", *HEAD, first, decoy, *LINK, main_c=SOLVE)
     assert module_shell.json(f"PATH={cached(f'tools/{cmake}/bin')}:$PATH {INSTALL} p -m openblas")["findings"] == []

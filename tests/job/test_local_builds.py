@@ -8,8 +8,8 @@ import signal
 
 import pytest
 
-from tests.support.samples import EXAMPLE, PROJECTS, ids, write_files
-from tests.support.shells import cached, gpu_code, loads, wait_for_result, wait_for_stage, wait_until
+from tests.support.samples import EXAMPLE, PROJECTS, ids, project, write_files
+from tests.support.shells import gpu_code, loads, wait_for_result, wait_for_stage, wait_until
 
 pytestmark = [pytest.mark.tools]
 INSTALL = "hpcinstall install --local --out plan --prefix out"
@@ -119,13 +119,20 @@ def test_find_cuda_gets_the_toolkit_and_the_architectures(module_shell, tmp_path
 
 
 @one_module_system
-@pytest.mark.parametrize(("cmake", "project"), [("old-cmake", EXAMPLE), ("new-cmake", PROJECTS / "four-libraries")])
-def test_other_cmakes(module_shell, tmp_path, cmake, project):
-    modules = "-m cuda/12.4 -m cudnn -m nccl -m openblas"
-    result = module_shell.json(f"PATH={cached(f'tools/{cmake}/bin')}:$PATH {INSTALL} {project} {modules} --gpu-arch 90")
-    assert (result["state"], result["findings"]) == ("installed", [])
-    assert f"/{cmake}/bin/cmake -S" in (tmp_path / "plan/build.log").read_text()
-    assert gpu_code(next(tmp_path.glob("out/lib*/*_core.so"))) == {"sm_90.cubin"}
+@pytest.mark.parametrize(
+    ("own", "expected"),
+    [
+        ("60-real;70-real;80-real;90-virtual", {"sm_80.cubin"}),
+        ("all-major", {"sm_80.cubin"}),
+        ("60-real;70-real", {"sm_60.cubin", "sm_70.cubin", "sm_80.cubin"}),
+    ],
+)
+def test_a_projects_own_list_of_gpus_is_cut_down_or_added_to(module_shell, tmp_path, own, expected):
+    lines = ["add_library(k SHARED k.cu)", f'set_target_properties(k PROPERTIES CUDA_ARCHITECTURES "{own}")']
+    project(tmp_path / "p/below", *lines, "install(TARGETS k)", k_cu="__global__ void k() {}")
+    project(tmp_path / "p", "cmake_minimum_required(VERSION 3.23)", "project(p CUDA)", "add_subdirectory(below)")
+    module_shell.run(f"{INSTALL} p -m cuda/12.4 --gpu-arch 80")
+    assert gpu_code(tmp_path / "out/lib/libk.so") == expected
 
 
 def test_with_no_module_system_the_plain_environment_serves(plain_shell, tmp_path, stack):

@@ -89,3 +89,19 @@ def test_the_error_of_a_setup_script_is_shown_and_not_pips(plain_shell, tmp_path
         "build-failed",
         ["RuntimeError:", "no", "widget", "here"],
     )
+
+
+@pytest.mark.parametrize("pip", ["pip==21.2.3", "pip"])
+def test_an_old_pip_loses_no_setting(plain_shell, tmp_path, pip):
+    use_new_venv(plain_shell, pip)
+    files = {
+        "pyproject.toml": '[build-system]\nrequires = ["meson-python"]\nbuild-backend = "mesonpy"',
+        "meson_options.txt": "option('a', type: 'boolean', value: false)\noption('b', type: 'boolean', value: false)",
+        "meson.build": "project('p', version: '1')\nassert(get_option('a') and get_option('b'))\n"
+        "import('python').find_installation().install_sources('p.py')",
+        "p.py": "",
+    }
+    write_files(tmp_path / "p", files)
+    before = plain_shell.run(FREEZE).stdout.split()
+    plain_shell.run(f"{INSTALL} p -D a=true -D b=true --ignore nothing-built")
+    assert set(plain_shell.run(FREEZE).stdout.split()) == {*before, "p==1"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.samples import ids, write_files
+from tests.support.samples import ids, project, write_files
 from tests.support.shells import wait_for_result
 
 pytestmark = pytest.mark.tools
@@ -112,3 +112,10 @@ def test_a_module_that_silently_does_not_load_fails_the_job(module_shell):
     modulefiles(module_shell, moody=f"if {{[file exists {module_shell.folder}/plan]}} break")
     result = replay(module_shell, "module load moody")
     assert (result["state"], result["stage"], ids(result["findings"])) == ("failed", "modules", ["module-missing"])
+
+
+@pytest.mark.parametrize("module_system", ["environment-modules"])
+def test_modules_are_chosen_also_where_the_site_lists_only_packages(module_shell):
+    project(module_shell.folder / "p", "project(p C)", "find_package(LAPACK REQUIRED)")
+    planned = module_shell.json("MODULES_AVAIL_INDEPTH=0 hpcinstall plan p --local")
+    assert planned["modules"] == ["openblas/0.3.34"]

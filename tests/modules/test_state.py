@@ -1,7 +1,10 @@
 import base64
 
 from hpcinstall.modules.attribution import parse_shown
+from hpcinstall.modules.model import ModuleSystem
+from hpcinstall.modules.offers import Offer, list_offers
 from hpcinstall.modules.state import read_module_state
+from hpcinstall.modules.subshell import try_command
 from hpcinstall.planner.checks.shell import check_modules
 from tests.support.samples import ids, write_files
 
@@ -26,11 +29,11 @@ def test_leftover_variables_are_no_module_system():
 def test_lmod_7_table():
     table = (
         '_ModuleTable_={["MTversion"]=3,family={},mT={'
-        'hdf5={["fn"]="/m{/hdf5/1.14",["fullName"]="hdf5/1.14",propT={},["stackDepth"]=0,["userName"]="hdf5",},'
+        'hdf5={["fn"]="/m{~~~???/hdf5/1.14",["fullName"]="hdf5/1.14",propT={},["stackDepth"]=0,["userName"]="hdf5",},'
         'site={["fullName"]="site/1",propT={lmod={["sticky"]=1,},},["stackDepth"]=0,["userName"]="site",},'
         'zlib={["fullName"]="zlib/1.3",propT={},["stackDepth"]=1,["userName"]="zlib",},},mpathA={"/m",},}'
     )
-    encoded = base64.b64encode(table.encode()).decode()
+    encoded = base64.urlsafe_b64encode(table.encode()).decode()
     env = {"LMOD_CMD": "/lmod", "_ModuleTable001_": encoded[:50], "_ModuleTable002_": encoded[50:], **LOADED}
     assert reasons(read_module_state(env)) == {"zlib/1.3": "dependency", "hdf5/1.14": "user", "site/1": "sticky"}
     assert reasons(read_module_state({**env, "LMOD_SYSTEM_DEFAULT_MODULES": "hdf5"}))["hdf5/1.14"] == "site-default"
@@ -86,3 +89,22 @@ def test_modulecmd_is_found_through_the_shell_function(tmp_path):
     env["BASH_FUNC_module()"] = f"() {{  eval `{tmp_path}/elsewhere/modulecmd bash $*`\n}}"
     assert read_module_state(env).system.command == (f"{tmp_path}/elsewhere/modulecmd",)
     assert ids(check_modules(read_module_state(env))) == []
+
+
+def stand_in(folder, script):
+    (program := folder / "modulecmd").write_text(f"#!/bin/sh\n{script}")
+    program.chmod(0o755)
+    return ModuleSystem("environment-modules", (str(program),), str(folder), {})
+
+
+def test_environment_modules_4_keeps_what_is_in_quarantine(tmp_path):
+    system = stand_in(tmp_path, 'unset $MODULES_RUN_QUARANTINE; echo "export LD_LIBRARY_PATH=/new:$LD_LIBRARY_PATH"')
+    env = {"MODULES_RUN_QUARANTINE": "LD_LIBRARY_PATH", "LD_LIBRARY_PATH": "/old"}
+    assert try_command(system, ["load", "x"], env)[0]["LD_LIBRARY_PATH"] == "/new:/old"
+
+
+def test_a_labelled_folder_and_a_release_that_cannot_list_its_defaults(tmp_path):
+    system = stand_in(tmp_path, r"""[ $# = 3 ] && printf 'Our compilers:\ngcc/12(default)\ngcc/13\n' >&2""")
+    write_files(tmp_path, {"gcc/12": "", "gcc/13": ""})
+    offers = list_offers(system, {"MODULEPATH": f"/nowhere:{tmp_path}"})
+    assert offers == [Offer("gcc/12", str(tmp_path), True), Offer("gcc/13", str(tmp_path))]

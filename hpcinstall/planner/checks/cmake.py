@@ -62,6 +62,9 @@ def _needs(build: Build, present: Version) -> Iterator[tuple[bool, Version, str]
         if (first := facts.needed_for.get(demand.kind, {}).get(demand.value)) and not is_brought:
             thing = {"cxx_standard": "C++", "cuda_standard": "CUDA C++"}.get(demand.kind, f"the {demand.kind} ")
             yield demand.strict, numbers(first), f"{demand.location} uses {thing}{demand.value}, which came with it"
+    blas = build.used.get("lapack") if "BLAS_LIBRARIES" in build.withheld else None  # CMake must find it by itself
+    if blas and (first := facts.needed_for["BLA_VENDOR"].get(blas.traits.get("cmake_vendor", ""))):
+        yield False, numbers(first), f"an older FindBLAS does not know {blas.vendor}"
     for arch in (
         filterfalse(is_amd, build.gpu_archs) if any(d.strict for d, _ in build.demands("language", "CUDA")) else ()
     ):

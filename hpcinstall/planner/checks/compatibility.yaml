@@ -49,9 +49,11 @@ cmake:
   oldest: "3.13" # add_link_options, which carries the RPATH
   needed_for:
     cxx_standard: {"23": "3.20", "26": "3.30"}
-    cuda_standard: {"17": "3.18", "20": "3.25.2"}
+    cuda_standard: {"17": "3.18", "20": "3.25.2", "23": "4.4"}
     language: {HIP: "3.21"}
     package: {cudatoolkit: "3.17"}
+    BLA_VENDOR: {Intel10_64_dyn: "3.17", Arm: "3.18", Arm_ilp64: "3.18", FlexiBLAS: "3.19", NVHPC: "3.21",
+                 AOCL: "3.27", AOCL_mt: "3.27", NVPL: "4.1"}
   # These releases check CMAKE_CUDA_ARCHITECTURES, and do not know the suffix. Each pair is the first that refuses it
   # and the first that takes it again. From the releases' own Modules folders.
   refuses_suffix:
