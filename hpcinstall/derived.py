@@ -1,4 +1,4 @@
-"""What is made from hpcinstall's own files alone, kept between commands as Python keeps bytecode."""
+"""What follows from some files alone, such as hpcinstall's tables, kept between commands as Python keeps bytecode."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def start_keeping(env: Mapping[str, str]) -> None:
 
 
 def kept(name: str, sources: Iterable[str | Path], make: Callable[[], T]) -> T:
-    """What `make` returns. It is called again only once one of the files has changed."""
+    """What `make` returns. Unless that was nothing, it is called again only once one of the files has changed."""
     if not _folder:
         return make()
     file = _folder / name.replace("/", "-")
@@ -37,6 +37,7 @@ def kept(name: str, sources: Iterable[str | Path], make: Callable[[], T]) -> T:
             return value
     value = make()
     with suppress(OSError):  # no command depends on it
-        _folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, pickle.dumps(stamp) + pickle.dumps(value), 0o600)
+        if value:
+            _folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, pickle.dumps(stamp) + pickle.dumps(value), 0o600)
     return value

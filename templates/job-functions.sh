@@ -23,7 +23,20 @@ listen() {
 }
 
 # step NAME ARGUMENT...: one of hpcinstall's own steps.
-step() { listen < <(ARCHSPEC_CPU_DIR=$job_plan "$job_python" -I "$job_plan/steps.pyz" "$@"); }
+step() { listen < <(answer_of "$@"); }
+answer_of() { ARCHSPEC_CPU_DIR=$job_plan "$job_python" -I "$job_plan/steps.pyz" "$@"; }
+
+# start_step NAME ARGUMENT...: it runs beside the build, and has its say at finish_step.
+start_step() {
+    answer_of "$@" >"$job_work/early-answer" 2>"$job_work/early-log" &
+    job_early_step=$!
+}
+
+finish_step() {
+    wait "$job_early_step" || true
+    cat "$job_work/early-log"
+    listen <"$job_work/early-answer"
+}
 
 # attempt COMMAND...: in the background, since bash holds a signal back until a foreground command ends.
 attempt() {

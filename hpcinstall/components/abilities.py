@@ -10,6 +10,8 @@ from typing import Literal
 
 from hpcinstall.components.model import Abilities, Component, Stack
 from hpcinstall.components.providers import Surroundings
+from hpcinstall.derived import kept
+from hpcinstall.folders import digest
 from hpcinstall.process import run
 
 _DRAFT_NAMES = {11: "0x", 14: "1y", 17: "1z", 20: "2a", 23: "2b", 26: "2c"}
@@ -28,9 +30,13 @@ def ask_abilities(stack: Stack, cxx_standards: Collection[int], around: Surround
         return Abilities(cxx_standards=standards)
 
     nvcc, disk = cuda.programs["nvcc"], around.disk
-    usage = run([nvcc, "--help"], around.env).stdout
+
+    def ask_nvcc(option: str) -> str:
+        return kept(digest(nvcc, option), [nvcc], lambda: run([nvcc, option], around.env).stdout)
+
+    usage = ask_nvcc("--help")
     # --list-gpu-code came with CUDA 11.1. Before it, the help names them among the allowed values.
-    listed = re.findall(r"^sm_(\d+)$", run([nvcc, "--list-gpu-code"], around.env).stdout, re.MULTILINE)
+    listed = re.findall(r"^sm_(\d+)$", ask_nvcc("--list-gpu-code"), re.MULTILINE)
     allowed = " ".join(re.findall(r"Allowed values for this option:(.*?)\.\s*\n", usage, re.DOTALL))
     headers = filter(None, (disk.find(cuda.include_dirs, name) for name in ("crt/host_config.h", "host_config.h")))
     header = next(headers, None)

@@ -24,29 +24,30 @@ def find_cuda(entry: CatalogEntry, around: Surroundings) -> Search:
     for provider in around.providers(entry):
         for prefix in provider.prefixes:
             if prefix not in looked_in:
-                toolkit = looked_in[prefix] = toolkit_at(prefix, provider, around)
+                is_spare = bool(toolkits) and provider.origin == "system"  # and so not worth a process
+                toolkit = looked_in[prefix] = toolkit_at(prefix, provider, around, may_ask=not is_spare)
                 if toolkit:
                     toolkits.setdefault(os.path.realpath(toolkit.root), toolkit)
     partial = (_what_it_lacks(prefix, around.disk) for prefix, toolkit in looked_in.items() if not toolkit)
     return Search(tuple(toolkits.values()), tuple(looked_in), tuple(filter(None, partial)))
 
 
-def toolkit_at(prefix: str, provider: Provider, around: Surroundings) -> Component | None:
+def toolkit_at(prefix: str, provider: Provider, around: Surroundings, may_ask: bool = True) -> Component | None:
     """The toolkit of the nvcc in this prefix, which may be a link or a wrapper."""
     nvcc = around.disk.find([prefix], "bin/nvcc")
-    toolkits = (
-        (_describe(root, provider, around.disk) for root in _possible_roots(prefix, nvcc, around)) if nvcc else ()
-    )
-    return next(filter(None, toolkits), None)
+    roots = _possible_roots(prefix, nvcc, around, may_ask) if nvcc else ()
+    return next(filter(None, (_describe(root, provider, around.disk) for root in roots)), None)
 
 
-def _possible_roots(prefix: str, nvcc: str, around: Surroundings) -> Iterator[str]:
+def _possible_roots(prefix: str, nvcc: str, around: Surroundings, may_ask: bool) -> Iterator[str]:
     # nvcc finds its own parts from where it really is. Otherwise the site's spelling is kept,
     # since a link such as /sw may lead to another place on the nodes.
     real_root = os.path.dirname(os.path.dirname(os.path.realpath(nvcc)))
     if real_root != os.path.realpath(prefix):
         yield real_root
     yield prefix
+    if not may_ask:
+        return
     # What is left is a wrapper. The real nvcc behind it says where it is.
     said = run([nvcc, "--dryrun", "-E", "-x", "cu", os.devnull], around.env).stderr
     if here := re.search(r"^#\$ _HERE_=(.+)$", said, re.MULTILINE):

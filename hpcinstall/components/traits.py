@@ -13,6 +13,8 @@ from dataclasses import replace
 from hpcinstall.components.catalog import TraitRule
 from hpcinstall.components.model import Component
 from hpcinstall.components.providers import Surroundings
+from hpcinstall.derived import kept
+from hpcinstall.folders import digest
 from hpcinstall.process import run
 
 # A library's own strings stand before its GPU code, which may be a gigabyte.
@@ -59,5 +61,6 @@ def _evidence(rule: TraitRule, found: Component, library: str, around: Surroundi
     elif rule.ask == "cudart_version":
         path = ":".join(filter(None, [*found.library_dirs, around.env.get("LD_LIBRARY_PATH")]))
         command = [sys.executable, "-I", "-S", "-c", _CALL, library, rule.where]
-        if number := re.fullmatch(r"[1-9]\d{3,4}", run(command, {"LD_LIBRARY_PATH": path}, timeout=10).stdout.strip()):
+        said = kept(digest(command), [library], lambda: run(command, {"LD_LIBRARY_PATH": path}, timeout=10).stdout)
+        if number := re.fullmatch(r"[1-9]\d{3,4}", said.strip()):
             yield cuda_version_text(number[0])

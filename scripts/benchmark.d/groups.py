@@ -1,0 +1,164 @@
+"""What is compared with what. scripts/benchmark calls it, with a test cluster that is up."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import made_up
+from measuring import CHECKOUT, Bench, Trial
+
+from hpcinstall.fetch.obtain import obtain
+
+Row = tuple[str, str, float, float, str]  # the work, what it is held against, ours, theirs and their unit
+
+FOUR = ("cuda/12.4", "nccl/2.26.2", "cudnn/8.9.7", "openblas/0.3.34")
+LOAD = f"module load {' '.join(FOUR)}"
+PLAN = "hpcinstall plan solver -p hopper"
+EASYCONFIG = f"""
+easyblock = 'CMakeMake'
+name = 'solver'
+version = '2.1'
+homepage = 'https://example.org'
+description = 'A solver'
+toolchain = SYSTEM
+sources = [SOURCE_TAR_GZ]
+dependencies = [(module, EXTERNAL_MODULE) for module in {FOUR}]
+"""
+# As many compilers as this machine has cores, whatever the test cluster claims.
+CPUS = len(os.sched_getaffinity(0))
+
+
+def start(bench: Bench) -> Iterator[Row]:
+    theirs, *ours = bench.costs(*map(Trial, ["eb --version", "hpcinstall --version", "hpcinstall --help"]), rounds=11)
+    for option, cost in zip(("--version", "--help"), ours):
+        yield f"`{option}`", "`eb --version`", cost.cpu_s, theirs.cpu_s, "s CPU"
+
+
+def plan(bench: Bench) -> Iterator[Row]:
+    (bench.home / "solver-2.1.eb").write_text(EASYCONFIG)
+    trials = Trial(PLAN, LOAD), Trial("eb -D solver-2.1.eb"), Trial(PLAN, f"{LOAD}; export XDG_CACHE_HOME=$PWD/$$")
+    ours, theirs, first = bench.costs(*trials, rounds=11)
+    yield "`plan`, four modules", "`eb -D`", ours.cpu_s, theirs.cpu_s, "s CPU"
+    yield "", "", ours.peak_mb, theirs.peak_mb, "MB"
+    yield "", "", bench.file_operations(trials[0]), bench.file_operations(trials[1]), "file operations"
+    yield "a user's first `plan`", "`eb -D`", first.cpu_s, theirs.cpu_s, "s CPU"
+
+
+def scale(bench: Bench) -> Iterator[Row]:
+    def files(number: int) -> Trial:
+        made_up.source_tree(bench.home / f"tree{number}", number)
+        return Trial(f"hpcinstall plan tree{number} -p hopper", LOAD)
+
+    def modules(number: int) -> Trial:
+        made_up.module_tree(bench.home / "some", number, 1)
+        return Trial(PLAN, f"module use some/modules; {LOAD} $(seq -f pkg%g {number - len(FOUR)})")
+
+    def nodes(number: int) -> Trial:
+        made_up.sinfo(bench.home / f"nodes{number}", number)
+        return Trial("hpcinstall plan solver -p gpu", f"{LOAD}; PATH=$PWD/nodes{number}:$PATH")
+
+    for trial, number in ((files, 20_000), (modules, 50), (nodes, 10_000)):
+        whole, tenth = bench.costs(trial(number), trial(number // 10), rounds=5)
+        yield f"`plan`, {number:,} {trial.__name__}", "a tenth of them", whole.wall_s, tenth.wall_s, "s"
+
+
+def choose(bench: Bench) -> Iterator[Row]:
+    made_up.module_tree(bench.home / "many", 1000, 5)
+    use = "module use many/modules; export LMOD_IGNORE_CACHE=1"
+    trials = Trial(PLAN, f"{use}; rm -rf .cache/hpcinstall/choices"), Trial(PLAN, use)
+    first, second = bench.costs(*trials, rounds=3)
+    [spider] = bench.costs(Trial('"$LMOD_CMD" bash -t spider', use), rounds=1, warm_up=False)
+    yield "`plan` that chooses among 5,000 modulefiles", "`module spider`", first.wall_s, spider.wall_s, "s"
+    yield "the same again", "`module spider`", second.wall_s, spider.wall_s, "s"
+
+
+def status(bench: Bench) -> Iterator[Row]:
+    bench.run(f"{LOAD}; for _ in {{1..20}}; do {PLAN}; done")
+    config = bench.cluster / "ssh/config"
+    lines = f"hpcinstall --host login --ssh-config {config} status", f"ssh -F {config} login true"
+    ours, theirs = bench.costs(*(Trial(line, as_root=True) for line in lines), rounds=7)
+    yield "`--host ... status`, 20 builds", "`ssh host true`", ours.wall_s, theirs.wall_s, "s"
+
+
+def verify(bench: Bench) -> Iterator[Row]:
+    folder, stack = bench.home / "libraries", bench.cache / "stack/sw"
+    real = [file for name in FOUR[1:3] for file in (stack / name).glob("lib/*.so*") if not file.is_symlink()]
+    (folder / "lib").mkdir(parents=True)
+    for number, file in enumerate(real * 2):
+        if sum(copy.stat().st_size for copy in (folder / "lib").iterdir()) < 2e9:
+            shutil.copy(file, folder / "lib" / f"lib{number}-{file.name}")
+    # They were not built to run from there, and it says so.
+    trials = Trial("hpcinstall verify libraries --gpu-arch 90", status=1), Trial("cat libraries/lib/* | wc -c")
+    ours, theirs = bench.costs(*trials, rounds=3)
+    shutil.rmtree(folder)
+    yield "`verify`, 2 GB of cuDNN and NCCL", "reading them", ours.wall_s, theirs.wall_s, "s"
+    yield "", "", ours.peak_mb, 0, "MB"
+
+
+def explain(bench: Bench) -> Iterator[Row]:
+    made_up.build_log(bench.home / "big.log", 256)
+    loop = """python3 -c 'sum("error" in line for line in open("big.log", errors="replace"))'"""
+    ours, theirs = bench.costs(Trial("hpcinstall explain big.log", status=1), Trial(loop), rounds=1, warm_up=False)
+    yield "`explain`, 256 MiB of log", "a Python loop over its lines", ours.wall_s, theirs.wall_s, "s"
+    yield "", "", ours.peak_mb, theirs.peak_mb, "MB"
+
+
+def small(bench: Bench) -> Iterator[Row]:
+    stack = bench.cache / "stack/sw"
+    options = (
+        f"-G Ninja -DCMAKE_CUDA_ARCHITECTURES=90-real -DCUDNN_ROOT_DIR={stack / FOUR[2]}"
+        f" -DCMAKE_PREFIX_PATH={stack / FOUR[3]} -DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON"
+    )
+    expert = _own_job("solver", options, f"{LOAD}; export NCCL_HOME={stack / FOUR[1]}")
+    ours, theirs = bench.costs(_install("solver", LOAD), expert, rounds=5)
+    yield "`install`, a small project", "an expert's own job", ours.wall_s, theirs.wall_s, "s"
+
+
+def lightgbm(bench: Bench) -> Iterator[Row]:
+    tree = obtain("pypi:lightgbm==4.6.0", (), bench.cache / "benchmark/sources", os.environ).root
+    shutil.copytree(tree, bench.home / "lightgbm")
+    load, options = "module load cuda/12.4", "--build-system cmake -D BUILD_CLI=OFF"
+    first = _install(f"lightgbm {options}", load)
+    again = Trial(first.command, f"{load}; echo // >>lightgbm/src/boosting/gbdt.cpp")
+    default = _own_job("lightgbm", "-DUSE_CUDA=ON -DBUILD_CLI=OFF", load)
+    ours, edited, theirs = bench.costs(first, again, default, rounds=1, warm_up=False)
+    yield "`install`, LightGBM 4.6.0 with CUDA", "its default build", ours.wall_s, theirs.wall_s, "s"
+    yield "again, after an edit of one file", "the first time", edited.wall_s, ours.wall_s, "s"
+
+
+def _install(arguments: str, before: str) -> Trial:
+    return Trial(f"hpcinstall install {arguments} -p hopper -c {CPUS}", f"{before}; rm -rf .cache/hpcinstall/work")
+
+
+def _own_job(source: str, options: str, before: str) -> Trial:
+    """Its end is seen at once: `sbatch --wait` would add seconds of its own."""
+    configure = f"cmake -S {source} -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=own {options}"
+    job = f"{configure} && cmake --build build -j {CPUS} && cmake --install build; echo $? >ended"
+    submit = f"sbatch -p hopper --gres gpu:1 -c {CPUS} --mem 8G --wrap '{job}'"
+    wait = "until [[ -s ended ]]; do sleep 0.05; done; exit $(<ended)"
+    return Trial(f"{submit} && {wait}", f"{before}; rm -rf build own ended")
+
+
+def _figure(amount: float, unit: str) -> str:
+    return f"{amount:,.{0 if amount >= 20 else 1 if amount >= 2 else 2}f} {unit}" if amount else ""
+
+
+def main(cache: str, cluster: str, *names: str) -> None:
+    groups = {group.__name__: group for group in (start, plan, scale, choose, status, verify, explain, small, lightgbm)}
+    if unknown := set(names) - groups.keys():
+        sys.exit(f"there is no group {', '.join(unknown)}; there are: {', '.join(groups)}")
+    bench = Bench(Path(cache), Path(cluster))
+    shutil.copytree(CHECKOUT / "tests/projects/four-libraries", bench.home / "solver")
+    print("| Work | hpcinstall | Against | That takes | Ratio |\n|---|---|---|---|---|")
+    for name in names or groups:
+        for work, against, ours, theirs, unit in groups[name](bench):
+            ratio = f"{max(ours / theirs, theirs / ours):.1f}x {'less' if ours < theirs else 'more'}" if theirs else ""
+            print(f"| {work} | {_figure(ours, unit)} | {against} | {_figure(theirs, unit)} | {ratio} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
