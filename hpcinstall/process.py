@@ -74,6 +74,12 @@ def is_running(pid: int, script: str) -> bool:
     return state != "Z" and (not arguments or script in arguments)
 
 
+def for_git(env: Mapping[str, str]) -> dict[str, str]:
+    """Variables such as GIT_DIR, which a hook sets, would turn a command on another repository."""
+    kept = {name: value for name, value in env.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
+    return {**kept, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+
+
 def which(program: str, env: Mapping[str, str]) -> str | None:
     found = shutil.which(program, path=env.get("PATH", ""))
     return str(Path(found).absolute()) if found else None

@@ -130,6 +130,7 @@ save_environment() {
         for name in $(compgen -e); do
             [[ ${name^^} =~ ^(SLURM.*|.*_VISIBLE_DEVICES|TMPDIR|(OLD)?PWD|SHLVL|_)$ || ${!name} == *://*@* ]] ||
                 [[ ${name^^} =~ TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|_KEY|APIKEY|AUTH|_(PASS|PWD?|PAT)$ ]] ||
+                [[ ${!name,,} =~ (token|passw(or)?d|secret|api.?key)= ]] ||
                 printf 'export %s=%q\n' "$name" "${!name}"
         done
         declare -f module || true

@@ -1,9 +1,15 @@
 import re
+import shlex
 import subprocess
 import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
 
 from hpcinstall.cli import main
 from hpcinstall.finding_ids import FINDING_IDS
+from tests.support.manual import PAGES
 from tests.support.samples import CHECKOUT
 
 
@@ -27,3 +33,33 @@ def test_every_command_and_option_is_documented():
         assert name in words
         for parameter in command.params:
             assert parameter.param_type_name == "argument" or words & set(parameter.opts), parameter.opts
+
+
+def commands_below(command, words=()):
+    yield words, command
+    for name, below in getattr(command, "commands", {}).items():
+        yield from commands_below(below, (*words, name))
+
+
+@pytest.mark.parametrize("words", [words for words, _ in commands_below(main)], ids=" ".join)
+def test_each_help_fits_80_columns_and_has_an_example_that_parses(words):
+    text = CliRunner().invoke(main, [*words, "--help"], prog_name="hpcinstall", terminal_width=80).output
+    assert max(map(len, text.splitlines())) <= 80
+    assert not re.search(r"\w\.\.\.$", text, re.M), "a summary is cut short"
+    examples = re.findall(r"\bhpcinstall ([^|&>)\n]+)", text.partition("Example:")[2].partition("\n\n")[0])
+    assert any(example.startswith(" ".join(words)) for example in examples)
+    for example in examples:
+        arguments, command = shlex.split(example), main
+        while arguments:
+            context = command.make_context("hpcinstall", list(arguments))
+            name = next((word for word in arguments if word in getattr(command, "commands", ())), None)
+            arguments = arguments[arguments.index(name) + 1 :] if name else []
+            command = command.get_command(context, name) if name else None
+
+
+def test_each_link_in_the_manual_leads_somewhere():
+    for page, text in PAGES.items():
+        for file, anchor in re.findall(r"\]\((?!http)([^#)]*)#?([^)]*)\)", text):
+            assert (CHECKOUT / ("." if page == "README" else "docs") / file).exists(), (page, file)
+            headings = re.findall(r"^#+ (.*)", PAGES.get(Path(file).stem or page, ""), re.M)
+            assert anchor in ["", *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings)], page

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.manual import blocks
 from tests.support.samples import CHECKOUT, EXAMPLE
 from tests.support.shells import cached
 
@@ -48,3 +49,10 @@ def test_the_demo(tmp_path, stack):
     done = subprocess.run([CHECKOUT / "scripts/demo", "--local"], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert ("USE_CUDA=ON" in done.stdout, ANSWER in done.stdout) == (True, True)
+
+
+def test_the_admins_install(plain_shell, tmp_path):
+    commands = next(blocks("admin-guide"))[0].replace("/sw/", f"{tmp_path}/sw/")
+    shutil.copytree(CHECKOUT, tmp_path / "clone", ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    subprocess.run(["bash", "-ec", commands], cwd=tmp_path / "clone", check=True)
+    build_example(plain_shell, "sw/hpcinstall/bin/hpcinstall")

@@ -20,7 +20,7 @@ from hpcinstall.planner.inputs import Options
 from hpcinstall.process import run, which
 from hpcinstall.site.blocks import NAMES, render_block
 from hpcinstall.site.load import Here, filled_in, own_settings, read_config, site_tree
-from hpcinstall.site.model import JobSettings, Site, fits
+from hpcinstall.site.model import Site, fits
 from hpcinstall.site.shapes import leaves, structured
 from hpcinstall.site.yaml_tree import Node
 from hpcinstall.workflow.site_shell import with_base_modules
@@ -40,18 +40,6 @@ class Subject:
     @cached_property
     def site(self) -> Site:
         return structured(self._tree, Site)
-
-    @property
-    def job_settings(self) -> dict[str, JobSettings]:
-        """By their keys."""
-        site = self.site
-        return {
-            "job": site.job,
-            "cpu_job": site.cpu_job,
-            "gpu_job": site.gpu_job,
-            **{f"partitions.{name}": each for name, each in site.partitions.items()},
-            **{f"constraints.{name}": each for name, each in site.constraints.items()},
-        }
 
     def misfit(
         self, key: str, what: str, fix: str, severity: Severity = "error", finding_id: str = "config-mismatch"
@@ -109,7 +97,7 @@ def check_login_node(subject: Subject, shell: Mapping[str, str]) -> Iterator[Fin
     for key, place in (("prefix", site.prefix), ("module_dir", site.module_dir)):
         if place and not filled_in(place, env):
             yield subject.misfit(key, f"a variable of {place} is not set", "use one that every user has")
-    for key, settings in subject.job_settings.items():
+    for key, settings in subject.site.job_settings.items():
         troubles = with_base_modules(site, settings.modules, env)[1] if settings.modules else []
         yield from (_quoted(subject, f"{key}.modules", each) for each in troubles)
     yield from _combinations(subject, env)

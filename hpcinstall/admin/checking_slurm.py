@@ -34,7 +34,7 @@ def _names(subject: Subject, cluster: Cluster) -> Iterator[Finding]:
     site = subject.site
     named = [(f"partitions.{name}", "partition", name) for name in site.partitions]
     named += [(f"constraints.{name}", "feature", name) for name in site.constraints]
-    for key, own in subject.job_settings.items():
+    for key, own in subject.site.job_settings.items():
         for field, names in (("partition", own.partition), ("build_partition", own.build_partition)):
             named += [(f"{key}.{field}", "partition", name) for name in (names or "none").split(",") if name != "none"]
         named += [

@@ -17,6 +17,9 @@ from hpcinstall.cli.options import F
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order in which they are needed
+
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         ctx.meta.setdefault("words", list(args))  # as they were typed, for --host
         return super().resolve_command(ctx, args)
@@ -41,6 +44,10 @@ def main(context: click.Context, /, **settings: Any) -> None:
       module load cuda nccl openblas
       hpcinstall install ./solver -p hopper
       hpcinstall --host perlmutter install ./solver -m cudatoolkit
+
+    \b
+    For Tab completion, put this in ~/.bashrc:
+      eval "$(_HPCINSTALL_COMPLETE=bash_source hpcinstall)"
     """
     if settings["host"] and not context.obj:  # which is set on the login node
         from hpcinstall.cli.hosting import run_on_host
@@ -56,9 +63,8 @@ def main(context: click.Context, /, **settings: Any) -> None:
 
 
 for command in (
-    *(inspecting.detect, inspecting.env),
-    *(building.plan, building.install, building.submit, building.rebuild),
-    *(judging.verify, judging.explain, keeping.list_, keeping.uninstall, keeping.clean),
-    *(watching.status, watching.cancel, watching.shell, watching.logs, probing.probe, sites.site),
+    *(building.install, building.plan, building.submit, watching.status, watching.logs, watching.cancel),
+    *(judging.explain, watching.shell, judging.verify, keeping.list_, building.rebuild, keeping.uninstall),
+    *(keeping.clean, inspecting.detect, inspecting.env, probing.probe, sites.site),
 ):
     main.add_command(command)

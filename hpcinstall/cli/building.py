@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hpcinstall.cli import completion
 from hpcinstall.cli.options import json_option, plan_options, size_options, to_options
 from hpcinstall.cli.output import Output, reporting, tell_laptop, typed_path
 from hpcinstall.findings import FindingError, has_error
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("source")
+@click.argument("source", shell_complete=completion.FILES)
 @plan_options
 @json_option
 def plan(source: str, as_json: bool, **values: Any) -> None:
@@ -51,7 +52,7 @@ def plan(source: str, as_json: bool, **values: Any) -> None:
 
 
 @click.command()
-@click.argument("source")
+@click.argument("source", shell_complete=completion.FILES)
 @plan_options
 @click.option("--detach", is_flag=True, help="Return once the job is submitted.")
 @json_option
@@ -73,7 +74,7 @@ def install(source: str, detach: bool, as_json: bool, **values: Any) -> None:
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=completion.INSTALLS)
 @plan_options
 @click.option("--detach", is_flag=True, help="Return once the job is submitted.")
 @json_option
@@ -98,7 +99,7 @@ def rebuild(name: str, detach: bool, as_json: bool, **values: Any) -> None:
 
 
 @click.command()
-@click.argument("plan_path", metavar="PLAN")
+@click.argument("plan_path", metavar="PLAN", shell_complete=completion.PLANS)
 @size_options
 @json_option
 def submit(plan_path: str, as_json: bool, **values: Any) -> None:

@@ -10,9 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain
 
+from hpcinstall.cli.layout import table
 from hpcinstall.cli.output import INTERRUPTED, Output, tell_laptop, typed_path
 from hpcinstall.cli.progress import progress_display
-from hpcinstall.cli.reports import table, verdict_text
+from hpcinstall.cli.reports import verdict_text
 from hpcinstall.findings import Finding
 from hpcinstall.hardware.archs import arch_name
 from hpcinstall.planner.plan import Plan
@@ -67,7 +68,7 @@ def show_builds(builds: Sequence[Listed], findings: Sequence[Finding], output: O
         ]
         for build in builds
     ]
-    output.say("\n".join(line[2:] for line in table(rows)) or "there are no builds")
+    output.say("\n".join(table(rows, indent="")) or "there are no builds")
     output.findings(findings)
     listed = [{**asdict(b.status), "name": b.plan.name, "plan_dir": b.plan.plan_dir} for b in builds]
     output.json({"builds": listed, "findings": findings})
@@ -91,7 +92,7 @@ def watch(directory: PlanDirectory, plan: Plan, started: Status | None, output: 
                 for line in _news(status):
                     if line not in said:
                         said.add(line)
-                        display.line(line)
+                        display.line(output.laid_out(line))
                 if log is None and status.log_start is not None:
                     log = GrowingLog(directory.log, status.log_start)
                 for milestone in log.new_milestones() if log else ():

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from hpcinstall.cli import completion
 from hpcinstall.cli.options import (
     build_options,
     environment_option,
@@ -26,7 +27,7 @@ from hpcinstall.findings import has_error
 @site_option
 @json_option
 def detect(as_json: bool, **values: Any) -> None:
-    """Show what the loaded modules give, where from, and what is wrong with the mix.
+    """Show what the loaded modules give, and what is wrong with them.
 
     \b
     Example:
@@ -45,7 +46,7 @@ def detect(as_json: bool, **values: Any) -> None:
 
 
 @click.command()
-@click.argument("source", required=False)
+@click.argument("source", required=False, shell_complete=completion.FOLDERS)
 @module_option
 @build_options
 @site_option

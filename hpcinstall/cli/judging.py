@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 import sys
-from dataclasses import asdict, replace
 from typing import Any
 
 import click
 
+from hpcinstall.cli import completion
 from hpcinstall.cli.options import json_option, site_option, to_options, verify_options
 from hpcinstall.cli.output import reporting, tell_laptop, typed_path
-from hpcinstall.findings import has_error, overruled, worst_first
+from hpcinstall.findings import has_error, worst_first
 
 
 @click.command()
-@click.argument("path", metavar="PLAN|PATH")
+@click.argument("path", metavar="PLAN|PATH", shell_complete=completion.PLANS_AND_FILES)
 @verify_options
 @json_option
 def verify(path: str, as_json: bool, **values: Any) -> None:
@@ -33,10 +33,7 @@ def verify(path: str, as_json: bool, **values: Any) -> None:
 
     options = to_options(values)
     with reporting(as_json, checks=[]) as output:
-        verdict = [
-            replace(j, findings=overruled(j.findings, options.ignore))
-            for j in verifying.verify(path, options, os.environ)
-        ]
+        verdict = verifying.verify(path, options, os.environ)
         findings, checks = worst_first(f for judged in verdict for f in judged.findings), [j.check() for j in verdict]
         output.say(verdict_text(checks))
         output.findings(finding for finding in findings if finding.id != "not-checked")
@@ -45,7 +42,7 @@ def verify(path: str, as_json: bool, **values: Any) -> None:
 
 
 @click.command()
-@click.argument("path", metavar="LOG|PLAN|-")
+@click.argument("path", metavar="LOG|PLAN|-", shell_complete=completion.PLANS_AND_FILES)
 @site_option
 @click.option("--report", is_flag=True, help="Also write report.md into the plan directory, for a support ticket.")
 @json_option
@@ -58,25 +55,14 @@ def explain(path: str, site: str | None, report: bool, as_json: bool) -> None:
     Example:
       pip install -v . 2>&1 | hpcinstall explain -
     """
-    from hpcinstall.files import write_atomically
-    from hpcinstall.render.report import report_text
-    from hpcinstall.workflow.explaining import explain_log, explain_plan
-    from hpcinstall.workflow.following import current_status
-    from hpcinstall.workflow.jobs import open_plan
+    from hpcinstall.workflow.explaining import explain_directory, explain_log
 
     if report and not os.path.isdir(path):
         raise click.UsageError("--report is for a plan directory.")
     with reporting(as_json) as output:
-        written = {}
+        state = written = None
         if os.path.isdir(path):
-            directory, plan = open_plan(path)
-            status = current_status(directory, plan, os.environ)
-            findings = explain_plan(directory, plan, status, os.environ)
-            if report:
-                write_atomically(
-                    directory.report, report_text(plan, asdict(status), findings, directory.log, os.environ)
-                )
-                written["report"] = str(directory.report)
+            findings, state, written = explain_directory(path, report, os.environ)
         else:
             if path == "-":
                 tell_laptop(reads="lines")
@@ -84,12 +70,8 @@ def explain(path: str, site: str | None, report: bool, as_json: bool) -> None:
                 findings = explain_log(log, site, os.environ)  # type: ignore[arg-type]
         output.findings(findings, to_stdout=not as_json)
         if not findings:
-            output.say(
-                f"no error was seen; the job is {status.state}"
-                if os.path.isdir(path)
-                else "no error was seen in this log"
-            )
+            output.say(f"no error was seen; the job is {state}" if state else "no error was seen in this log")
         if written:
-            output.say(f"wrote {typed_path(written['report'])}; read it before you send it")
-        output.json({"findings": findings, **written})
+            output.say(f"wrote {typed_path(written)}; read it before you send it")
+        output.json({"findings": findings, **({"report": written} if written else {})})
         sys.exit(has_error(findings))

@@ -7,6 +7,8 @@ from dataclasses import asdict
 
 import click
 
+from hpcinstall.cli import completion
+from hpcinstall.cli.layout import table
 from hpcinstall.cli.options import json_option, which_prefix_option
 from hpcinstall.cli.output import reporting
 
@@ -20,7 +22,6 @@ def list_(as_json: bool) -> None:
     Example:
       hpcinstall list
     """
-    from hpcinstall.cli.reports import table
     from hpcinstall.hardware.archs import arch_name
     from hpcinstall.workflow.installs import read_installs
 
@@ -37,8 +38,8 @@ def list_(as_json: bool) -> None:
             ]
             for r, why in entries
         ]
-        for (record, reasons), line in zip(entries, table(rows)):
-            output.say(line.strip())
+        for (record, reasons), line in zip(entries, table(rows, indent="")):
+            output.say(line)
             if reasons:
                 output.say(f"  {'; '.join(reasons)}\n  fix: hpcinstall rebuild {record.module}")
         if not entries:
@@ -49,7 +50,7 @@ def list_(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=completion.INSTALLS)
 @which_prefix_option
 @json_option
 def uninstall(name: str, prefix: str | None, as_json: bool) -> None:
@@ -73,7 +74,7 @@ def uninstall(name: str, prefix: str | None, as_json: bool) -> None:
 @click.option("-n", "--dry-run", is_flag=True, help="Only say what would be removed.")
 @json_option
 def clean(dry_run: bool, as_json: bool) -> None:
-    """Free the work directories and fetched sources that no job is using.
+    """Free the work directories and sources that no job is using.
 
     Installs, plans and their logs stay.
 

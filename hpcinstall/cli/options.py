@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from hpcinstall.cli import completion
 from hpcinstall.hardware.archs import parse_archs
 from hpcinstall.slurm.model import JobRequest, parse_minutes
 
@@ -18,6 +19,14 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 _BUILD_SYSTEMS = ("cmake", "pip", "make", "autotools", "meson")
+_COMPLETERS = {
+    "DIR": completion.FOLDERS,
+    "FILE": completion.FILES,
+    "PATH": completion.FILES,
+    "NAME|FILE": completion.SITES,
+    "NAMES": completion.COMPONENTS,
+    "PARTITION": completion.PARTITIONS,
+}
 
 
 def _checked(convert: Callable[[Any], Any]) -> Callable[[click.Context, click.Parameter, Any], Any]:
@@ -115,6 +124,7 @@ def _all_of(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 def _option(
     flags: str, metavar: str, help_: str, convert: Callable[[Any], Any] | None = None, **more: Any
 ) -> Callable[[F], F]:
+    more["shell_complete"] = _COMPLETERS.get(metavar)
     return click.option(*flags.split(), metavar=metavar, help=help_, callback=convert and _checked(convert), **more)
 
 
@@ -142,7 +152,7 @@ verify_options = _all_of(
 
 build_options = _all_of(
     _option("--source-subdir", "DIR", "The folder of SOURCE that holds the top build file."),
-    click.option("--build-system", type=click.Choice(_BUILD_SYSTEMS), help="Which to use, where there are several."),
+    _option("--build-system", "NAME", f"Of {', '.join(_BUILD_SYSTEMS)}.", type=click.Choice(_BUILD_SYSTEMS)),
     _option("--python", "PATH", "The Python environment to build for; else the active one.", _name_or_path),
     _option(
         "--with with_", "NAMES", "Build with these, such as cuda,nccl,lapack,mpi.", _component_names, multiple=True
@@ -161,7 +171,7 @@ build_options = _all_of(
 )
 
 queue_options = _all_of(
-    _option("-p --partition", "NAME", "Slurm partition."),
+    _option("-p --partition", "PARTITION", "Where the software is to run."),
     _option("-A --account", "NAME", "Slurm account."),
     _option("-q --qos", "NAME", "Slurm quality of service."),
 )
@@ -191,7 +201,7 @@ plan_options = _all_of(
     _option("--check", "SHELL", "Your own test of the result, before it is published. It is in $PREFIX.", _command),
     click.option("--local", is_flag=True, help="Build on this machine, not in a Slurm job."),
     click.option("--until", type=click.Choice(["configure"]), help="Stop after this stage."),
-    _option("--build-partition", "NAME", "Compile there, and only check on a node of -p."),
+    _option("--build-partition", "PARTITION", "Compile there, and only check on a node of -p."),
     _option("--scratch", "DIR", "Build in this node-local directory, such as '$TMPDIR'. Nothing is kept.", _scratch),
     place_options,
     size_options,

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 import click
 
+from hpcinstall.cli.layout import fitted, width_of
 from hpcinstall.findings import Finding, FindingError, finding_for_os_error
 
 INTERRUPTED = 130  # as a shell reports Ctrl-C
@@ -25,14 +26,18 @@ class Output:
 
     def say(self, text: str) -> None:
         """Text for a person. With --json it goes to standard error."""
-        click.echo(printable(text), err=self.as_json)
+        click.echo(self.laid_out(text), err=self.as_json)
+
+    def laid_out(self, text: str) -> str:
+        return fitted(printable(text), width_of(sys.stderr if self.as_json else sys.stdout))
 
     def findings(self, findings: Iterable[Finding], to_stdout: bool = False) -> None:
+        width = width_of(sys.stdout if to_stdout else sys.stderr)
         for finding in findings:
-            label, rest = str(finding).split(":", 1)
+            label, rest = fitted(printable(str(finding)), width).split(":", 1)
             if not os.environ.get("NO_COLOR"):
                 label = click.style(label, fg=_COLOURS[finding.severity], bold=True)
-            click.echo(printable(f"{label}:{rest}"), err=not to_stdout)
+            click.echo(f"{label}:{rest}", err=not to_stdout)
 
     def offer_help(self, help_desk: str | None) -> None:
         if help_desk:

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 @click.option("--wait", "minutes", type=click.FloatRange(min=0), metavar="MINUTES", help="How long to wait; else 10.")
 @json_option
 def probe(cached: bool, minutes: float | None, as_json: bool, **values: Any) -> None:
-    """Find each kind of node's GPU, driver and CPU with short jobs, and remember them.
+    """Find each kind of node's GPU, driver and CPU with short jobs.
+
+    The answers are remembered for later plans.
 
     \b
     Example:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from hpcinstall.cli.layout import table
 from hpcinstall.cli.output import typed_path
 from hpcinstall.components.catalog import catalog
 from hpcinstall.components.model import Component, Stack
@@ -166,7 +167,7 @@ def _context(plan: Plan) -> Iterator[str]:
         yield f"  with the options of its {os.path.basename(plan.options.project_file)}"
     if plan.chosen:
         yield f"  chosen: module load {shlex.join(each.module for each in plan.chosen)}"
-        yield from (f"  {line}" for line in table([[each.module, each.reason] for each in plan.chosen]))
+        yield from table([[each.module, each.reason] for each in plan.chosen], indent="    ")
 
 
 def verdict_text(checks: Sequence[Check]) -> str:
@@ -200,9 +201,3 @@ def _decision(name: str, plan: Plan) -> str:
 def _setting(setting: Setting) -> str:
     """A path is left out: the row has it."""
     return f"{setting.variable}{'' if '/' in setting.value else f'={setting.value}'} ({setting.location})"
-
-
-def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    for row in rows:
-        yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip()

@@ -9,8 +9,10 @@ from typing import Any
 
 import click
 
+from hpcinstall.cli import completion
+from hpcinstall.cli.layout import table
 from hpcinstall.cli.options import json_option, queue_options, site_option, to_options
-from hpcinstall.cli.output import reporting
+from hpcinstall.cli.output import printable, reporting
 from hpcinstall.findings import has_error
 
 
@@ -40,11 +42,11 @@ def init(as_json: bool) -> None:
         text = config_text(os.environ)
         output.json({"config": text, "findings": []})
         if not as_json:
-            output.say(text.rstrip())
+            click.echo(printable(text.rstrip()))
 
 
 @site.command()
-@click.argument("file")
+@click.argument("file", shell_complete=completion.SITES)
 @click.option("--schema-only", is_flag=True, help="Only read the file, and leave the cluster alone.")
 @click.option("--build", is_flag=True, help="Also run a tiny verified build on each kind of node.")
 @queue_options
@@ -57,7 +59,6 @@ def check(file: str, schema_only: bool, build: bool, as_json: bool, **values: An
       hpcinstall site check site.yaml --build -A staff
     """
     from hpcinstall.admin.verdict import check_config
-    from hpcinstall.cli.reports import table
 
     if schema_only and build:
         raise click.UsageError("--build needs the cluster. Leave out --schema-only.")
@@ -76,7 +77,7 @@ def check(file: str, schema_only: bool, build: bool, as_json: bool, **values: An
 
 
 @site.command()
-@click.argument("source", required=False)
+@click.argument("source", required=False, shell_complete=completion.FOLDERS)
 @site_option
 @json_option
 def show(source: str | None, as_json: bool, **values: Any) -> None:
@@ -115,7 +116,6 @@ def list_(as_json: bool, **values: Any) -> None:
       hpcinstall site list
     """
     from hpcinstall.admin.showing import list_configs
-    from hpcinstall.cli.reports import table
 
     with reporting(as_json, configs=[]) as output:
         configs = list_configs(values["site"], os.environ)

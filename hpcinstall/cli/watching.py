@@ -8,12 +8,13 @@ from typing import Any
 
 import click
 
+from hpcinstall.cli import completion
 from hpcinstall.cli.options import json_option, size_options, to_options
 from hpcinstall.cli.output import INTERRUPTED, reporting, tell_laptop
 
 
 @click.command()
-@click.argument("plan_path", metavar="[PLAN]", required=False)
+@click.argument("plan_path", metavar="[PLAN]", required=False, shell_complete=completion.PLANS)
 @click.option("--wait", is_flag=True, help="Follow the job to its verdict.")
 @click.option("--all", "wants_all", is_flag=True, help="With no plan: also list the older builds.")
 @json_option
@@ -45,7 +46,7 @@ def status(plan_path: str | None, wait: bool, wants_all: bool, as_json: bool) ->
 
 
 @click.command()
-@click.argument("plan_path", metavar="PLAN")
+@click.argument("plan_path", metavar="PLAN", shell_complete=completion.PLANS)
 @json_option
 def cancel(plan_path: str, as_json: bool) -> None:
     """Cancel a plan's job. What it has built is kept.
@@ -63,12 +64,12 @@ def cancel(plan_path: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("plan_path", metavar="PLAN")
+@click.argument("plan_path", metavar="PLAN", shell_complete=completion.PLANS)
 @size_options
 def shell(plan_path: str, **values: Any) -> None:
-    """Open a shell on a node, in the environment and directory of a plan's last build.
+    """Open a shell on a node, where a plan's last build stood.
 
-    It lasts an hour at most, unless -t says otherwise.
+    It has the build's environment, and lasts an hour at most, unless -t says otherwise.
 
     \b
     Example:
@@ -87,7 +88,7 @@ def shell(plan_path: str, **values: Any) -> None:
 
 
 @click.command()
-@click.argument("plan_path", metavar="PLAN")
+@click.argument("plan_path", metavar="PLAN", shell_complete=completion.PLANS)
 @click.option("-f", "--follow", "keep_reading", is_flag=True, help="Keep printing until the job ends.")
 def logs(plan_path: str, keep_reading: bool) -> None:
     """Print the log of a plan's job.

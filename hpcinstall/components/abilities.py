@@ -12,8 +12,10 @@ from hpcinstall.components.model import Abilities, Component, Stack
 from hpcinstall.components.providers import Surroundings
 from hpcinstall.derived import kept
 from hpcinstall.folders import digest
+from hpcinstall.modules.model import split_path
 from hpcinstall.process import run
 
+_BELOW_LIBTORCH = ("", "Torch/", "cmake/Torch/", "share/cmake/Torch/")
 _DRAFT_NAMES = {11: "0x", 14: "1y", 17: "1z", 20: "2a", 23: "2b", 26: "2c"}
 # Each is an #if of host_config.h, with the #error that follows it. A site may have taken that out.
 _HOST_LIMITS = {
@@ -26,8 +28,9 @@ def ask_abilities(stack: Stack, cxx_standards: Collection[int], around: Surround
     cxx, cuda = stack.components.get("cxx"), stack.components.get("cuda")
     answers = {year: _ask_standard(cxx, year, around.env) for year in cxx_standards if cxx and year in _DRAFT_NAMES}
     standards = {year: answer for year, answer in answers.items() if answer}
+    libtorch = tuple(_libtorch_prefixes(around))
     if not cuda:
-        return Abilities(cxx_standards=standards)
+        return Abilities(cxx_standards=standards, libtorch_prefixes=libtorch)
 
     nvcc, disk = cuda.programs["nvcc"], around.disk
 
@@ -41,14 +44,23 @@ def ask_abilities(stack: Stack, cxx_standards: Collection[int], around: Surround
     headers = filter(None, (disk.find(cuda.include_dirs, name) for name in ("crt/host_config.h", "host_config.h")))
     header = next(headers, None)
     searched = (*cuda.library_dirs, *stack.runtime_dirs, *disk.library_dirs(around.usr))
+    compat = (folder for folder in split_path(around.env.get("LD_LIBRARY_PATH")) if "compat" in folder)
     return Abilities(
         gpu_archs=tuple(sorted(set(listed or re.findall(r"'sm_(\d+)'", allowed)), key=int)),
         cuda_standards=tuple(map(int, re.findall(r"'c\+\+(\d\d)'", allowed))),
         host_config=header,
         newest_hosts=dict(_newest_hosts(disk.text(header))) if header else {},
         cuda_libraries=frozenset(stem for folder in searched for stem in disk.libraries(folder) if stem[:2] == "cu"),
+        has_compat_driver=bool(disk.find(compat, "libcuda.so.1")),
+        libtorch_prefixes=libtorch,
         cxx_standards=standards,
     )
+
+
+def _libtorch_prefixes(around: Surroundings) -> Iterator[str]:
+    for prefix in re.findall("[^:;]+", {**around.env, **around.given}.get("CMAKE_PREFIX_PATH", "")):
+        if any(around.disk.glob(prefix, f"{below}TorchConfig.cmake") for below in _BELOW_LIBTORCH):
+            yield prefix
 
 
 def _newest_hosts(header: str) -> Iterator[tuple[str, int]]:

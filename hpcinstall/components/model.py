@@ -129,6 +129,8 @@ class Abilities:
     host_config: Optional[str] = None  # the header that the next line was read from
     newest_hosts: dict[str, int] = field(default_factory=dict)  # vendor -> major version; 0: none at all
     cuda_libraries: frozenset[str] = frozenset()  # each NAME of a libNAME that a link would find
+    has_compat_driver: bool = False  # NVIDIA's forward compatibility package, which is newer than the node's
+    libtorch_prefixes: tuple[str, ...] = ()  # on CMAKE_PREFIX_PATH
     cxx_standards: dict[int, Literal["final", "draft", "refused"]] = field(default_factory=dict)
 
 

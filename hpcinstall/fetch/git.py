@@ -11,7 +11,7 @@ from hpcinstall.fetch.snapshots import Tree, snapshot
 from hpcinstall.fetch.urls import fetch_failure
 from hpcinstall.findings import refusal
 from hpcinstall.network import without_secrets
-from hpcinstall.process import run, which
+from hpcinstall.process import for_git, run, which
 
 _REMOTE = re.compile(r"(git\+)?(https?|ssh|git|file)://[^/]*/|[\w.-]+@[\w.-]+:")
 
@@ -34,9 +34,7 @@ def clone(url: str, ref: str | None, store: Path, env: Mapping[str, str]) -> Tre
     def git(*arguments: str) -> str:
         # Only a repository on this machine may have submodules on this machine.
         settings = ["-c", "protocol.file.allow=always"] * is_local
-        # Variables such as GIT_DIR, which a hook sets, would turn these commands on the user's own repository.
-        own = {name: value for name, value in env.items() if not re.fullmatch("GIT_(DIR|WORK_TREE|INDEX_FILE)", name)}
-        outcome = run(["git", *settings, *arguments], {**own, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}, timeout=3600)
+        outcome = run(["git", *settings, *arguments], for_git(env), timeout=3600)
         if not outcome.ok:
             raise fetch_failure(f"{url}@{ref}" if ref else url, outcome.stderr)
         return outcome.stdout

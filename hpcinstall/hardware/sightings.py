@@ -27,7 +27,6 @@ class Sighting:
     gpus: tuple[Gpu, ...] = ()
     cpu: Optional[str] = None
     os: Optional[str] = None
-    index: Optional[str] = None
     reaches_index: Optional[bool] = None
     age_days: float = 0  # not stored: the time is
 

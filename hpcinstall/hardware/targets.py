@@ -24,10 +24,6 @@ class Target:
     age_days: Optional[float] = None  # of what a job saw
 
     @property
-    def lacks_gpu_arch(self) -> bool:
-        return self.has_gpu and not self.gpu_known_by
-
-    @property
     def label(self) -> str:
         nodes = self.nodes if len(self.nodes) < 40 else f"{self.nodes[:36]}..."
         return f"{nodes} ({self.gres})" if self.gres else nodes

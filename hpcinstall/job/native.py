@@ -41,13 +41,12 @@ def fit_cpu(
     node: str, own: str | None, others: Sequence[Target], work: Path, wish: Wish, compiler: tuple[str, str]
 ) -> tuple[str, list[Finding]]:
     """The flag that stands in for native, or "" where native is right."""
-    if not own:
-        return "", []
-    fitting = best_common(own, [target.cpu for target in others])
+    fitting = own and best_common(own, [target.cpu for target in others])
     if not fitting:
-        odd = next((target for target in others if target.cpu and family_of(target.cpu) != family_of(own)), None)
-        if not odd:  # archspec does not know this CPU
-            return "", []
+        odd = next((each for each in others if own and each.cpu and family_of(each.cpu) != family_of(own)), None)
+        if not odd:
+            message = f"the CPU of {node} is not known, nor whether code for it runs on the other nodes"
+            return "", [Finding("not-checked", "note", message)] if others and wish.asker else []
         message = f"what {node} ({own}) compiles will not run on {odd.label} ({odd.cpu})"
         return "", [Finding("illegal-instruction", "error", message, "keep to one family of CPU with -p or -C")]
     earlier = read_text(work / "cpu")

@@ -28,7 +28,7 @@ def look_around(folder: Path, node: str, gres: str, index: str, env: Mapping[str
     if gpus:
         remember(folder, Sighting(node, "gpu", gres, tuple(gpus)))
     remember(folder, _system(node, detect_cpu()))
-    remember(folder, Sighting(node, "index", index=index, reaches_index=reaches(index)))
+    remember(folder, Sighting(node, "index", reaches_index=reaches(index)))
 
 
 def remember_gpus(folder: Path, node: str, gres: str, gpus: Sequence[Gpu]) -> None:

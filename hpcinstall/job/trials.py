@@ -110,9 +110,9 @@ def import_package(python: str, root: Path, planned: Mapping[str, str], env: Map
     findings = [*list(_import_errors(errors, tops))[:2], *_other_copies(answer["mapped"], needed, planned, root)]
     if len(errors) < len(answer["errors"]) and not findings:
         return Judged("import", "it needs a GPU's driver, which this node lacks", is_made=False)
-    return Judged(
-        "import", f"{', '.join(tops[:4])} imports, and maps the planned libraries", findings, is_made=bool(tops)
-    )
+    if not tops:
+        return Judged("import", "no package to import was found", findings, is_made=False)
+    return Judged("import", f"{', '.join(tops[:4])} imports, and maps the planned libraries", findings)
 
 
 def run_users_check(command: str, root: Path, env: Mapping[str, str]) -> Judged:

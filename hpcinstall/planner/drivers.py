@@ -101,9 +101,7 @@ def pip_build(build: Build, source: Source, tools: BuildTools, driver: Driver) -
         dialect.channel not in ("environment", "cmake") for dialect in driver.dialects
     )
     is_old = python.pip_version < (PIP_WITH_SETTINGS if has_settings else _PIP_THAT_BUILDS_IN_PLACE)
-    return PipBuild(
-        python.program, python.site_packages, python.import_dirs, python.pip, project, tuple(at_hand), is_old
-    )
+    return PipBuild(python.program, python.import_dirs, python.pip, project, tuple(at_hand), is_old)
 
 
 def _arguments(source: Source, environment: BuildEnvironment, users: Mapping[str, str]) -> tuple[str, ...]:

@@ -78,7 +78,7 @@ def uses_pythons_torch(build: Build) -> bool:
     """Whether the project needs PyTorch, and the user has not pointed it to a libtorch of their own."""
     variables, torch = build.variables, build.survey.stack.torch
     paths = [path for name in ("Torch_DIR", "Torch_ROOT") for path in split_path(variables.get(name))]
-    paths += [path for path in split_path(variables.get("CMAKE_PREFIX_PATH")) if "torch" in path.lower()]
+    paths += build.survey.abilities.libtorch_prefixes
     is_elsewhere = build.demands("torch", "package") and any(not torch or torch.root not in path for path in paths)
     return bool(build.demands("torch")) and not is_elsewhere
 

@@ -85,7 +85,6 @@ class CMakeBuild:
 @dataclass(frozen=True)
 class PipBuild:
     program: str
-    site_packages: str
     import_dirs: tuple[str, ...]
     pip: tuple[str, ...]
     project: PythonProject

@@ -61,11 +61,14 @@ def queue_for(build: Build, given: JobRequest, all_: Sequence[Partition], site: 
     if is_apart and (options.build_partition or not unknown):
         builders = named_partitions(wished, all_, "--build-partition")
         apart = _apart(build, given, places, builders, all_, site)
-        findings = [*apart.findings, *_other_family(find_targets(JobRequest(), builders, knowledge), targets)]
+        fix = "give a --build-partition with that family of CPU, or --build-partition none"
+        findings = [*apart.findings, *_other_family(find_targets(JobRequest(), builders, knowledge), targets, fix)]
         findings += [_unknown_gpus(request, unknown, "error")] if unknown else []
         return replace(apart, targets=tuple(targets), worth_probing=tuple(unknown), findings=findings)
 
     findings = list(check_limits(request, places, all_))
+    seen = [target for target in targets if target.cpu]
+    findings += list(_other_family(seen[:1], targets, "keep to one family of CPU with -p or -C"))[:1]
     # With one kind of node the job's own answer is enough, and the user queues once.
     unsure = [target for target in unknown if target.has_gpu] if len(targets) > 1 else []
     if unsure:
@@ -108,15 +111,15 @@ def _apart(
     return Queueing(job, check_job, ceilings_for(job, builders), findings=findings)
 
 
-def _other_family(builders: Sequence[Target], targets: Sequence[Target]) -> Iterator[Finding]:
+def _other_family(builders: Sequence[Target], targets: Sequence[Target], fix: str) -> Iterator[Finding]:
     own = {family_of(builder.cpu) for builder in builders if builder.cpu}
     for target in targets:
         if own and target.cpu and family_of(target.cpu) not in own:
             yield Finding(
                 "illegal-instruction",
                 "error",
-                f"what {builders[0].partition} compiles will not run on {target.label}, whose CPU is {target.cpu}",
-                "give a --build-partition with that family of CPU, or --build-partition none",
+                f"what {builders[0].label} compiles will not run on {target.label}, whose CPU is {target.cpu}",
+                fix,
             )
 
 

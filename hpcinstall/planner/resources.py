@@ -167,7 +167,7 @@ def as_the_site_has_it(partition: Partition, site: Site) -> Partition:
 
 def with_personal_account(given: JobRequest, site: Site, env: Mapping[str, str]) -> JobRequest:
     """SBATCH_ACCOUNT is left to sbatch, unless the site has something to say of accounts."""
-    settings = site.all_job_settings
+    settings = site.job_settings.values()
     cares = any(each.account_suffix or each.needs_account for each in settings) and not any(s.account for s in settings)
     return replace(given, account=given.account or env.get("SBATCH_ACCOUNT")) if cares else given
 
@@ -185,7 +185,7 @@ def ceilings_for(request: JobRequest, targets: Sequence[Partition]) -> Ceilings:
 
 
 def _account(account: str | None, own: JobSettings, site: Site) -> str | None:
-    suffixes = tuple(filter(None, (settings.account_suffix for settings in site.all_job_settings)))
+    suffixes = tuple(filter(None, (settings.account_suffix for settings in site.job_settings.values())))
     return account + (own.account_suffix or "") if account and not account.endswith(suffixes) else account
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from hpcinstall.files import is_output_folder, read_text
 from hpcinstall.findings import refusal
-from hpcinstall.process import Outcome, run
+from hpcinstall.process import Outcome, for_git, run
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -37,7 +37,7 @@ def some_files(files: Sequence[Path]) -> LocalTree:
 
 
 def source_tree(root: Path, identity: str, env: Mapping[str, str]) -> LocalTree:
-    git = _Git({name: value for name, value in env.items() if not re.fullmatch("GIT_(DIR|WORK_TREE|INDEX_FILE)", name)})
+    git = _Git(for_git(env))
     # A repository further up, such as one for a home's settings, may ignore all of this folder.
     is_tracked = (root / ".git").exists() or git(root, "ls-files", "--error-unmatch", ".").ok
     if not (is_tracked and git(root, "rev-parse").ok):

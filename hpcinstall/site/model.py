@@ -194,8 +194,15 @@ class Site:
         return tuple(Rule(**asdict(rule)) for rule in self.explain_rules)
 
     @property
-    def all_job_settings(self) -> list[JobSettings]:
-        return [self.job, self.cpu_job, self.gpu_job, *self.partitions.values(), *self.constraints.values()]
+    def job_settings(self) -> dict[str, JobSettings]:
+        """By their keys."""
+        return {
+            "job": self.job,
+            "cpu_job": self.cpu_job,
+            "gpu_job": self.gpu_job,
+            **{f"partitions.{name}": each for name, each in self.partitions.items()},
+            **{f"constraints.{name}": each for name, each in self.constraints.items()},
+        }
 
     def job_for(
         self, wants_gpu: bool = False, partition: str | None = None, constraint: str | None = None

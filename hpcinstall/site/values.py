@@ -58,7 +58,6 @@ Block = Annotated[str, check_block]
 Word = Annotated[str, _like(r'[^\s"\\]+', "give it with no space, quote or backslash"), COMMAS_PART]
 Version = Annotated[str, _like(r"\d+(\.\d+)*", "give a version, such as 550.54")]
 Variable = Annotated[str, _like(r"[A-Za-z_]\w*", "give a variable's name")]
-Define = Annotated[str, _like(r"\w[\w.+/-]*(:[A-Z]+)?", "give a variable's name")]
 Module = Annotated[
     str,
     _like(r"(?!.*\.\.)\w[\w.+@/-]*", "give one module's name, such as cuda/12.4; several go in a list"),

@@ -53,6 +53,11 @@ def read_partitions(
     return tuple(under_qos(partition, known.get(partition.qos or ""), known.get(qos or "")) for partition in partitions)
 
 
+def partition_names(env: Mapping[str, str]) -> list[str]:
+    """For the Tab key, which must not hang."""
+    return run(["sinfo", "--noheader", "--format=%R"], _without_overrides(env), timeout=3).stdout.split()
+
+
 def parse_partitions(listing: str, details: str = "") -> tuple[Partition, ...]:
     rows = [row for line in listing.splitlines() if len(row := line.strip().split("|")) >= 8]
     node_types: dict[tuple[str, str, str], dict[NodeType, None]] = {}

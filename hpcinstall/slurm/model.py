@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Optional
 
 
@@ -74,6 +74,10 @@ class JobRequest:
     def options(self) -> dict[str, str]:
         values = {field.name.replace("_", "-"): getattr(self, field.name) for field in fields(self)}
         return {option: str(value) for option, value in values.items() if value is not None}
+
+    def under(self, other: JobRequest) -> JobRequest:
+        """With what the other has set."""
+        return replace(self, **{name: value for name, value in vars(other).items() if value})
 
     @property
     def gpu_type(self) -> str:

@@ -1,5 +1,5 @@
 # How a project shows that it uses a component, and what the variables that it reads mean. Every row is keyed by a
-# variable, and counts only in a tree that reads that variable. Patterns match without regard to case.
+# variable, and counts only in a tree that reads that variable. Patterns with WORD match in either case.
 components:
   cuda:
     words: [cuda]

@@ -41,7 +41,7 @@ def check_device_code(files: Mapping[str, Path], archs: Sequence[str] | None) ->
 
 
 def _lacks(name: str, code: GpuCode, archs: Sequence[str]) -> Iterator[Finding]:
-    missing = [arch for arch in archs if not any(_runs_on(built, arch) for built in code.machine_code)]
+    missing = [arch for arch in archs if not any(runs_on(built, arch) for built in code.machine_code)]
     if not missing:
         return
     if code.is_unread:
@@ -54,10 +54,6 @@ def _lacks(name: str, code: GpuCode, archs: Sequence[str]) -> Iterator[Finding]:
         message += "\nthe driver must compile its PTX at the first start, which an older driver cannot"
     fix = "build it for that GPU; if the project chooses its own, find its variable for them, and give that with -D"
     yield Finding("wrong-gpu-arch", "warning" if can_compile else "error", message, fix)
-
-
-def _runs_on(code: str, gpu: str) -> bool:
-    return code == gpu if is_amd(code) or is_amd(gpu) else runs_on(code, gpu)
 
 
 def _can_compile(ptx: str, gpu: str) -> bool:

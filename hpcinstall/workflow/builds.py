@@ -37,7 +37,7 @@ def note_build(plan: Plan, env: Mapping[str, str]) -> None:
 def list_builds(env: Mapping[str, str], wants_all: bool) -> tuple[list[Listed], list[Finding]]:
     """The oldest first: the most recent ones, and any that has no result yet."""
     plans, touched, findings = [], [], []
-    for place, (time, directory) in enumerate(sorted(_directories(env), key=lambda each: -each[0])):
+    for place, (time, directory) in enumerate(plan_directories(env)):
         is_unfinished = directory.submission.exists() or directory.progress.exists()
         is_unfinished &= not (directory.result.exists() or directory.ending.exists())
         if wants_all or place < _RECENT or is_unfinished:
@@ -52,6 +52,11 @@ def list_builds(env: Mapping[str, str], wants_all: bool) -> tuple[list[Listed], 
         queue.refresh()
     listed = zip((plan for _, plan in plans), statuses(plans, queue.jobs, env), touched)
     return [Listed(*each) for each in listed][::-1], [*findings, *queue.trouble]
+
+
+def plan_directories(env: Mapping[str, str]) -> list[tuple[float, PlanDirectory]]:
+    """Each with when it was last used, the latest first."""
+    return sorted(_directories(env), key=lambda each: -each[0])
 
 
 def _directories(env: Mapping[str, str]) -> Iterator[tuple[float, PlanDirectory]]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import BinaryIO
 
 from hpcinstall.components.model import Swap
 from hpcinstall.explain.causes import Cause, find_causes
 from hpcinstall.explain.table import all_rules
+from hpcinstall.files import write_atomically
 from hpcinstall.findings import Finding
 from hpcinstall.modules.model import package_of
 from hpcinstall.modules.offers import available_modules
@@ -18,8 +19,11 @@ from hpcinstall.modules.state import read_module_state
 from hpcinstall.planner.checks.compatibility import compatibility
 from hpcinstall.planner.plan import Plan
 from hpcinstall.render.directory import PlanDirectory, rules_of
+from hpcinstall.render.report import report_text
 from hpcinstall.site.load import load_site
 from hpcinstall.versions import numbers
+from hpcinstall.workflow.following import current_status
+from hpcinstall.workflow.jobs import open_plan
 from hpcinstall.workflow.mending import candidates
 from hpcinstall.workflow.status import Status
 
@@ -29,7 +33,19 @@ def explain_log(log: BinaryIO, site: str | None, env: Mapping[str, str]) -> list
     return _with_modules(causes, read_module_state(env).names, env)
 
 
-def explain_plan(directory: PlanDirectory, plan: Plan, status: Status, env: Mapping[str, str]) -> list[Finding]:
+def explain_directory(
+    path: str, wants_report: bool, env: Mapping[str, str]
+) -> tuple[Sequence[Finding], str, str | None]:
+    """Also the job's state, and the report if one was written."""
+    directory, plan = open_plan(path)
+    status = current_status(directory, plan, env)
+    findings = _explain_plan(directory, plan, status, env)
+    if wants_report:
+        write_atomically(directory.report, report_text(plan, asdict(status), findings, directory.log, env))
+    return findings, status.state, str(directory.report) if wants_report else None
+
+
+def _explain_plan(directory: PlanDirectory, plan: Plan, status: Status, env: Mapping[str, str]) -> list[Finding]:
     """The job's own verdict comes first, for it knows which command failed. The log adds what the job did not say."""
     # What a build has got over is no cause.
     causes = [c for c in _causes_of_run(directory, plan, status) if status.went_wrong or c.finding.severity != "error"]

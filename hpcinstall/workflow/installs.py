@@ -126,7 +126,7 @@ def to_rebuild(
     source, unset = record.source, Options()
     is_git = source.revision and ":" not in source.revision
     now = {f.name: getattr(given, f.name) for f in fields(given) if getattr(given, f.name) != getattr(unset, f.name)}
-    job = replace(record.options.job, **{name: value for name, value in asdict(given.job).items() if value})
+    job = record.options.job.under(given.job)
     earlier = record.options
     options = replace(
         earlier,

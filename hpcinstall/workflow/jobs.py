@@ -60,15 +60,15 @@ def start(directory: PlanDirectory, plan: Plan, env: Mapping[str, str]) -> Statu
 
 def resized(directory: PlanDirectory, plan: Plan, size: JobRequest, env: Mapping[str, str]) -> Plan:
     """The plan with another time, CPU count or memory, written back so that plain sbatch gets them too."""
-    changes = {name: value for name, value in asdict(size).items() if value}
-    if not changes:
+    if size == JobRequest():
         return plan
-    options = replace(plan.options, job=replace(plan.options.job, **changes))
+    options = replace(plan.options, job=plan.options.job.under(size))
     plan = replace(plan, options=options, local_cpus=None if plan.job else size.cpus_per_task or plan.local_cpus)
     if plan.job:
-        job = replace(plan.job, **changes)
+        job = plan.job.under(size)
         partitions = read_partitions(env, True, job.qos) or ()
-        findings = check_limits(job, named_partitions(job.partition, partitions), ())
+        places = named_partitions(job.partition, partitions) or partitions  # some sites leave the choice to Slurm
+        findings = check_limits(job, places, ()) if places else ()
         if errors := [finding for finding in overruled(findings, options.ignore) if finding.severity == "error"]:
             raise FindingError(*errors)
         plan = replace(plan, job=job)

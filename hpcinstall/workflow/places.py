@@ -34,21 +34,31 @@ def check_places(plan: Plan, compiled_files: int, env: Mapping[str, str]) -> Ite
         Place("work directory", plan.work_dir, shared, 20 + compiled_files, 500 + 3 * compiled_files),
         Place("prefix", plan.prefix, own, 10 + compiled_files // 4, 100 + compiled_files),
         Place("plan directory", plan.plan_dir, "give a directory of your own with --out"),
+        Place("folder of modulefiles", os.path.dirname(plan.modulefile.path), "set module_dir in a config of your own"),
+        Place("folder of records", os.path.dirname(plan.record_file), "export XDG_DATA_HOME=DIR, with one of your own"),
     ]
+    if plan.driver.command is not None:  # the earlier install is moved aside
+        places.append(Place("prefix's parent", os.path.dirname(os.path.realpath(plan.prefix)), own))
     if plan.pip:
         places[1] = replace(places[1], role="Python environment", fix="give --python an environment of your own")
     if plan.driver.command is not None and not is_ours(Path(plan.prefix), plan.name):
         yield foreign_prefix(Path(plan.prefix))
     rooms: dict[int, Sequence[Room]] = {}  # by device
+    errors: dict[Path, OSError | None] = {}
     for place in places:
-        error = why_not_writable(place.path)
+        existing = nearest_existing(place.path)
+        if existing not in errors:
+            errors[existing] = why_not_writable(existing)
+        elif not place.likely_mib:
+            continue  # what is wrong there has been said
+        error = errors[existing]
         if error and not is_out_of_room(error):
             message = f"cannot write to the {place.role} {place.path}\n{error.filename}: {error.strerror}"
             yield Finding("not-writable", "error", message, place.fix)
         elif error:
             yield _no_room(place, f"{error.filename}: {error.strerror}", is_sure=True)
         else:
-            device = os.stat(nearest_existing(place.path)).st_dev
+            device = os.stat(existing).st_dev
             if device not in rooms:
                 rooms[device] = room_at(place.path, env)
             yield from list(check_room(place, rooms[device]))[:1]

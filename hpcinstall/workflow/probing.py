@@ -60,9 +60,11 @@ class Cluster:
         cls, given: JobRequest, site: Site, env: Mapping[str, str], build_partition: str | None = None
     ) -> Cluster | None:
         """None where there is no Slurm."""
-        by_site = (settings.partition or settings.build_partition for settings in site.all_job_settings)
+        by_site = (settings.partition or settings.build_partition for settings in site.job_settings.values())
         is_named = bool(given.partition or build_partition or site.partitions or any(by_site))
-        qos = given.qos or site.job_for(False, given.partition, given.constraint).qos or env.get("SBATCH_QOS")
+        # Whether the job wants a GPU is not known yet, so a QOS that depends on that is left out of the limits.
+        for_cpu, for_gpu = (site.job_for(gpu, given.partition, given.constraint).qos for gpu in (False, True))
+        qos = given.qos or ((for_cpu or env.get("SBATCH_QOS")) if for_cpu == for_gpu else None)
         if (partitions := read_partitions(env, is_named, qos)) is None:
             return None
         return cls(cluster_name(env) or "cluster", [as_the_site_has_it(each, site) for each in partitions], site, env)

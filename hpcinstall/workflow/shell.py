@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from hpcinstall.files import write_atomically
 from hpcinstall.findings import refusal
@@ -33,8 +33,7 @@ def shell_request(directory: PlanDirectory, plan: Plan, size: JobRequest, env: M
     if not job:
         return None
     time = job.time if 0 < (parse_minutes(job.time or "") or 0) < _MINUTES else str(_MINUTES)
-    changes = {name: value for name, value in asdict(size).items() if value}
-    return replace(replace(job, job_name="hpcinstall-shell", time=time), **changes)
+    return replace(job, job_name="hpcinstall-shell", time=time).under(size)
 
 
 def open_shell(directory: PlanDirectory, plan: Plan, job: JobRequest | None, env: Mapping[str, str]) -> int:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from hpcinstall.findings import Finding, refusal
+from hpcinstall.findings import Finding, overruled, refusal
 from hpcinstall.job.manifest import fingerprint, read_manifest
 from hpcinstall.planner.expectations import expected_libraries
 from hpcinstall.planner.inputs import Options
@@ -26,13 +26,18 @@ from hpcinstall.workflow.survey import take_survey
 
 
 def verify(typed: str, options: Options, shell: Mapping[str, str]) -> list[Judged]:
+    return [replace(each, findings=overruled(each.findings, options.ignore)) for each in _verify(typed, options, shell)]
+
+
+def _verify(typed: str, options: Options, shell: Mapping[str, str]) -> list[Judged]:
     path = Path(os.path.realpath(typed))
     if not path.exists():
         fix = "give a plan directory, or an install's folder, program, library or wheel"
         raise refusal("not-installed", f"{typed} does not exist", fix)
     if PlanDirectory(path).plan_file.is_file() and PlanDirectory(path).script.is_file():
         return _verify_plan(PlanDirectory(path), options)
-    found = take_survey(options, shell, None, load_site(None, shell)).stack.components
+    site = load_site(None, shell)
+    found = take_survey(options, shell, None, site, site.modules.base).stack.components
     loaded = {name: c for name, c in found.items() if c.requested and name not in options.without}
     traces = {name: pattern for name, pattern in variable_table().traces.items() if name in (*loaded, *options.with_)}
     expected = ExpectedResult(options.gpu_archs or None, expected_libraries(loaded), traces, needs_code=True)

@@ -16,6 +16,7 @@ from typing import Any
 from hpcinstall.components.model import Python
 from hpcinstall.components.python import ask_python, normalised
 from hpcinstall.fetch.snapshots import scratch
+from hpcinstall.files import is_within
 from hpcinstall.findings import Finding, FindingError, has_error, overruled
 from hpcinstall.job.build_python import COMPLETE, Backend, Pip, make_build_python, pip_failure
 from hpcinstall.job.work_dir import copy_source
@@ -144,10 +145,8 @@ class _Fetcher:
     def _run(self, pip: Pip, wanted: Sequence[str], *arguments: str | Path) -> None:
         kinds = "--prefer-binary" if self.may_run_code else "--only-binary=:all:"
         # A folder of PYTHONPATH may be the project's.
-        source = self.plan.driver.source_dir
-        folders = [
-            f for f in self.env.get("PYTHONPATH", "").split(":") if f.startswith("/") and not f.startswith(source)
-        ]
+        source, entries = self.plan.driver.source_dir, self.env.get("PYTHONPATH", "").split(":")
+        folders = [folder for folder in entries if folder.startswith("/") and not is_within(folder, source)]
         outcome = pip.run({**self.env, "PYTHONPATH": ":".join(folders)}, *arguments, kinds, *_PATIENCE)
         if not outcome.ok:
             failure = pip_failure(f"pip could not get {', '.join(wanted)}", outcome, _IF_OFFLINE)

@@ -121,8 +121,8 @@ def small(bench: Bench) -> Iterator[Row]:
 def lightgbm(bench: Bench) -> Iterator[Row]:
     tree = obtain("pypi:lightgbm==4.6.0", (), bench.cache / "benchmark/sources", os.environ).root
     shutil.copytree(tree, bench.home / "lightgbm")
-    load, options = "module load cuda/12.4", "--build-system cmake -D BUILD_CLI=OFF"
-    first = _install(f"lightgbm {options}", load)
+    load = f"module load cuda/12.4; PATH={bench.cache}/tools/newest-cmake/bin:$PATH"
+    first = _install("lightgbm --build-system cmake -D BUILD_CLI=OFF", load)
     again = Trial(first.command, f"{load}; echo // >>lightgbm/src/boosting/gbdt.cpp")
     default = _own_job("lightgbm", "-DUSE_CUDA=ON -DBUILD_CLI=OFF", load)
     ours, edited, theirs = bench.costs(first, again, default, rounds=1, warm_up=False)

@@ -58,7 +58,7 @@ class Bench:
         if as_root:
             command = ["bash", "-c", f"{setup} XDG_CACHE_HOME={own}/laptop\n{line}"]
         else:
-            subprocess.run(["chown", "-R", f"--reference={self.home}", self.home], check=True)
+            subprocess.run(["chown", "-R", "--from=root", f"--reference={self.home}", self.home], check=True)
             script = f"{setup}; module use {self.cache}/stack/modulefiles\n{line}"
             command = [f"{CHECKOUT}/scripts/testcluster", "as-user", str(self.cluster), "bash", "-lc", script]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)

@@ -57,3 +57,19 @@ def test_a_full_disk_at_the_prefix(tmp_path):
         done = plan_with(size)
         assert (done.returncode, "too little room for the prefix" in done.stderr) == (1, True), done.stderr
     assert (plan_with("size=1g").returncode, plan_with("size=1g").stderr) == (0, "")
+
+
+def test_a_place_that_only_the_end_of_the_job_would_write_to(login):
+    write_files(login.folder, {"site.yaml": "format: 1\nmodule_dir: /usr/modules"})
+    plan = "hpcinstall plan $PROJECTS/own-rpath --prefix"
+    assert ids(login.json(f"{plan} out --site site.yaml", 1)["findings"]) == ["not-writable"]
+    login.run("mkdir -p shut/out; chmod a-w shut")
+    assert login.json(f"{plan} shut/out")["findings"] == []
+    assert ids(login.json(f"{plan} shut/out --command make", 1)["findings"]) == ["not-writable"]
+
+
+def test_a_job_whose_partition_is_left_to_slurm_can_be_resized(login):
+    write_files(login.folder, {"site.yaml": "format: 1\njob: {partition: none}"})
+    login.run("hpcinstall plan $PROJECTS/own-rpath --site site.yaml --out plan")
+    assert ids(login.json("hpcinstall submit plan -t 9:00:00", 1)["findings"]) == ["over-limit"]
+    assert login.json("hpcinstall submit plan -t 10")["job_id"]

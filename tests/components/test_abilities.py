@@ -80,3 +80,16 @@ def test_which_compiler_nvcc_will_call(site, variables, host):
     site.module("cuda/12", CUDA, PATH="bin")
     site.env.update(variables)
     assert os.path.basename(site.variables()["CUDAHOSTCXX"]) == host
+
+
+def test_files_and_not_names_show_a_libtorch_and_a_newer_driver(site):
+    site.module("cuda/12.4", CUDA, PATH="bin")
+    own = site.files("own", {"share/cmake/Torch/TorchConfig.cmake": "", "compat/libcuda.so.1": ""})
+    other = site.files("envs/pytorch", {"compat/libstdc++.so.6": ""})
+
+    def asked(prefix):
+        site.env.update(CMAKE_PREFIX_PATH=prefix, LD_LIBRARY_PATH=f"{prefix}/compat")
+        said = ask_abilities(site.stack(), [], site.surroundings())
+        return said.libtorch_prefixes, said.has_compat_driver
+
+    assert (asked(own), asked(other)) == (((own,), True), ((), False))

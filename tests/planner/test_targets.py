@@ -188,3 +188,9 @@ def test_the_flag_suits_the_compiler():
 def test_better_numbers(job, time_fix, memory_fix):
     fixes = better_numbers(aimed([A100], job, out="/p q"))
     assert list(fixes.values()) == [f"hpcinstall submit '/p q'{fix}" for fix in (time_fix, memory_fix)]
+
+
+def test_nodes_of_two_families_of_cpu_are_refused_before_the_queue():
+    rows = ["gpu:a100:4|milan|a1", "gpu:gh200:4|x|g1"]
+    assert verdicts(aimed(rows).findings) == ["error illegal-instruction"]
+    assert aimed(rows, {"constraint": "milan"}).findings == ()

@@ -42,11 +42,11 @@ class Shell:
         return json.loads(self.run(f"{line} --json", status).stdout)
 
 
-def terminal(login, line):
+def terminal(login, line, columns=100):
     program, *arguments = login.argv(f"export TERM=xterm; exec {line}")
     # A terminal sends Ctrl-C to every process in it, and the helpers that enter the cluster would die of it.
     arguments = ["--ignore-signal=INT", program, *arguments[:-3], "env", "--default-signal=INT", *arguments[-3:]]
-    return pexpect.spawn("env", arguments, encoding="utf-8", timeout=60, dimensions=(24, 100))
+    return pexpect.spawn("env", arguments, encoding="utf-8", timeout=60, dimensions=(24, columns))
 
 
 def wait_until(condition, seconds=60):

@@ -96,6 +96,7 @@ def audit(a: Arguments) -> Sequence[Finding] | None:
     from hpcinstall.job.cmake_trace import read_searches
 
     if not (build := read_text(a.builds).partition("\n")[0]):
+        print("not checked: this configure did not read the plan's toolchain file, so it has no audit", file=sys.stderr)
         return None
     searches = list(read_searches(Path(f"{a.builds}.trace"), os.environ))
     findings = audit(Path(build), _expectations(a), a.attempt < 3, searches, has_failed=a.status != 0)

@@ -9,7 +9,6 @@ from hpcinstall.components.model import Component, Problem, Swap
 from hpcinstall.findings import Finding
 from hpcinstall.hardware.archs import arch_name, arch_number, best_code_for, in_order, is_amd, runs_on
 from hpcinstall.hardware.fit import ToolkitReach, needs_older_toolkit, old_driver_message, unbuildable_message
-from hpcinstall.modules.model import split_path
 from hpcinstall.planner.aim import TargetGpu
 from hpcinstall.planner.build import Build
 from hpcinstall.planner.checks.compatibility import compatibility
@@ -24,12 +23,10 @@ def toolkit_reach(build: Build) -> ToolkitReach | None:
     table = compatibility()
     release = table.release(cuda.version)
     in_table = [str(a) for a in table.architectures if release and release.archs[0] <= a <= release.archs[1]]
-    # NVIDIA's forward compatibility package brings a newer driver library, in a folder of that name.
-    has_compat = any("compat" in folder for folder in split_path(build.survey.env.get("LD_LIBRARY_PATH")))
     return ToolkitReach(
         version=cuda.version or "?",
         gpu_archs=(build.survey.abilities.gpu_archs or tuple(in_table)) if build.compiles_cuda else (),
-        oldest_driver=None if has_compat else table.oldest_driver(cuda.version),
+        oldest_driver=None if build.survey.abilities.has_compat_driver else table.oldest_driver(cuda.version),
     )
 
 

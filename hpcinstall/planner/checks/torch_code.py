@@ -20,7 +20,7 @@ def check_torch_code(build: Build, source: Source) -> Iterator[Finding]:
     pip = f"{shlex.quote(python.program)} -m pip" if python else "pip"
     if torch and uses_pythons_torch(build):
         yield from _what_is_gone(build, torch, pip)
-        yield from _standard(build, source, torch, pip)
+        yield from _standard(build, torch, pip)
     elif python and not torch:
         for demand in [demand for demand, is_sure in build.demands("torch") if is_sure and demand.strict][:1]:
             yield Finding(
@@ -57,7 +57,7 @@ def _what_is_gone(build: Build, torch: Torch, pip: str) -> Iterator[Finding]:
     )
 
 
-def _standard(build: Build, source: Source, torch: Torch, pip: str) -> Iterator[Finding]:
+def _standard(build: Build, torch: Torch, pip: str) -> Iterator[Finding]:
     """The newest standard that the project may give the code which includes torch, against what that demands."""
     known = vocabulary().torch_standards
     by_version = max((y for y, v in known.items() if not is_older(numbers(torch.version), numbers(v))), default=0)

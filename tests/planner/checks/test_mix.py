@@ -1,5 +1,7 @@
 """Each check fires on a doomed build, and keeps quiet on its nearest sound neighbour."""
 
+from dataclasses import replace
+
 import pytest
 
 from hpcinstall.components.model import Abilities, Problem, Torch
@@ -130,17 +132,18 @@ def test_the_toolkits_own_list_beats_the_table_and_older_code_may_do(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("version", "driver", "env", "fires"),
+    ("version", "driver", "has_compat", "fires"),
     [
-        ("13.0", "550.54.14", {}, True),
-        ("12.9", "525.60.13", {}, False),
-        ("13.7", "570.26", {}, True),
-        ("13.0", "550.54.14", {"LD_LIBRARY_PATH": "/sw/cuda/compat"}, False),
+        ("13.0", "550.54.14", False, True),
+        ("12.9", "525.60.13", False, False),
+        ("13.7", "570.26", False, True),
+        ("13.0", "550.54.14", True, False),
     ],
 )
-def test_driver(tmp_path, version, driver, env, fires):
+def test_driver(tmp_path, version, driver, has_compat, fires):
     gpus = [Gpu("A100", "80", driver)]
-    assert found(tmp_path, [CUDA_PROJECT], survey(cuda(version), env), gpus=gpus) == ["error driver-too-old"] * fires
+    seen = survey(cuda(version), abilities=Abilities(has_compat_driver=has_compat))
+    assert found(tmp_path, [CUDA_PROJECT], seen, gpus=gpus) == ["error driver-too-old"] * fires
 
 
 @pytest.mark.parametrize(
@@ -175,7 +178,7 @@ def test_torch(tmp_path, built_for, extension, package):
 def test_a_torch_that_the_build_does_not_use(tmp_path):
     assert found(tmp_path, [CUDA_PROJECT], with_torch(None)) == []
     lines = [CUDA_PROJECT, "find_package(Torch REQUIRED)"]
-    assert found(tmp_path, lines, with_torch(None), defines={"CMAKE_PREFIX_PATH": "/my/libtorch"}) == []
+    assert found(tmp_path, lines, replace(with_torch(None), abilities=Abilities(libtorch_prefixes=("/my",)))) == []
     assert found(tmp_path, lines[1:], with_torch(None)) == []
 
 

@@ -94,3 +94,12 @@ def test_an_old_policy_that_cmake_4_has_dropped(tmp_path, policy, version, fires
 def test_cmake_4_and_a_project_that_declares_no_version(tmp_path):
     assert verdicts(plan(project(tmp_path, "project(p C)"), cmake=(4, 0)).findings) == ["error cmake-too-new"]
     assert plan(project(tmp_path, "cmake_minimum_required(VERSION ${GIVEN})"), cmake=(4, 0)).findings == ()
+
+
+@pytest.mark.parametrize(("version", "expected"), [((3, 18), ["warning cmake-too-old"]), ((3, 19), [])])
+def test_a_cmake_that_must_find_a_blas_which_it_does_not_know(tmp_path, version, expected):
+    flexiblas = loaded("lapack")
+    flexiblas["lapack"].traits["cmake_vendor"] = "FlexiBLAS"
+    tree = project(tmp_path, "project(p C)", "find_package(BLAS REQUIRED)")
+    assert verdicts(plan(tree, flexiblas, cmake=version, defines={"BLA_STATIC": "ON"}).findings) == expected
+    assert plan(tree, flexiblas, cmake=version).findings == ()

@@ -1,0 +1,76 @@
+"""What the Tab key offers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from hpcinstall.findings import FindingError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+Completer = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
+
+
+def _completer(words: Callable[[], Iterable[str]] = tuple, otherwise: str | None = None) -> Completer:
+    """The last of a comma list is completed. Where no word fits, the shell offers each `file` or `dir`."""
+
+    def complete(context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        earlier, comma, last = typed.rpartition(",")
+        fitting = []
+        with suppress(FindingError, OSError):
+            fitting = [] if context.find_root().params.get("host") else [w for w in words() if w.startswith(last)]
+        if otherwise and not fitting:
+            return [CompletionItem(typed, otherwise)]
+        return [CompletionItem(earlier + comma + word) for word in dict.fromkeys(fitting)]
+
+    return complete
+
+
+def _partitions() -> Iterable[str]:
+    from hpcinstall.slurm.commands import partition_names
+
+    return partition_names(os.environ)
+
+
+def _plans() -> Iterable[str]:
+    from hpcinstall.workflow.builds import plan_directories
+
+    for _, directory in plan_directories(os.environ):
+        relative = os.path.relpath(directory.path)
+        yield str(directory.path) if relative.startswith("..") else relative
+
+
+def _installs() -> Iterable[str]:
+    from hpcinstall.workflow.installs import read_installs
+
+    return (install.record.module for install in read_installs(os.environ)[0])
+
+
+def _components() -> Iterable[str]:
+    from hpcinstall.components.catalog import catalog
+
+    return catalog()
+
+
+def _sites() -> Iterable[str]:
+    from hpcinstall.site.load import shipped
+
+    return shipped()
+
+
+FILES = _completer(otherwise="file")
+FOLDERS = _completer(otherwise="dir")
+PARTITIONS = _completer(_partitions)
+PLANS = _completer(_plans, "dir")
+PLANS_AND_FILES = _completer(_plans, "file")
+INSTALLS = _completer(_installs)
+COMPONENTS = _completer(_components)
+SITES = _completer(_sites, "file")

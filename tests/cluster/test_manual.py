@@ -1,0 +1,56 @@
+"""Each command that the manual shows, as it stands there, with ./solver and the like made real."""
+
+import shutil
+
+import pytest
+
+from tests.support.clusters import as_root
+from tests.support.manual import PAGES, blocks
+from tests.support.modulefiles import add_gcc
+from tests.support.samples import CHECKOUT, EXAMPLE, project, write_files
+
+pytestmark = pytest.mark.cluster
+# tests/test_installation.py runs those that install hpcinstall. The others start the tests, or take hours.
+ELSEWHERE = ("pip install .", "scripts/")
+SHOWN = [page for page in PAGES if any(not any(map(text.count, ELSEWHERE)) for text, _ in blocks(page))]
+BEFORE = {
+    "checks": "module use modules; module load cuda/12.4 gcc/14.2",
+    "detection": "module load cuda cudnn openblas",
+    "explain": "module use modules; module load gcc/14.2",
+    "installs": "hpcinstall install solver >/dev/null",
+}
+ERROR = "#error -- unsupported GNU version! gcc versions later than 13 are not supported!\n"
+
+
+def make_examples(folder):
+    lines = ["cmake_minimum_required(VERSION 3.18)", "project(solver VERSION 1.2 LANGUAGES C CXX)"]
+    lines += ['option(USE_CUDA "" OFF)', "add_executable(solver main.c)", "install(TARGETS solver)", "if(USE_CUDA)"]
+    lines += ["enable_language(CUDA)", "target_sources(solver PRIVATE k.cu)", "endif()"]
+    for name in ("solver", "project"):
+        project(folder / name, *lines, main_c="int main(void) {}", k_cu="__global__ void k() {}")
+    write_files(folder, {"project/build.sh": "#!/bin/sh\ncmake -B build\n", "slurm-4812.out": "\n" * 211 + ERROR})
+    shutil.copytree(EXAMPLE, folder / "examples/saxpy")
+
+
+@pytest.mark.parametrize("page", sorted({*SHOWN} - {"laptop"}))
+def test_a_page(login, cluster, page):
+    make_examples(login.folder)
+    if page == "choosing":
+        shutil.copytree(CHECKOUT / "tests/projects/four-libraries", login.folder / "solver", dirs_exist_ok=True)
+    if "gcc" in BEFORE.get(page, ""):
+        for version in ("13.3", "14.2"):
+            add_gcc(login, f"gcc/{version}", f"{version}.0")
+    as_root(cluster, f"chown -R --reference={login.folder} {login.folder}")
+    login.setup += f"; export HOME={login.folder}"
+    for commands, shown in blocks(page):
+        if not any(map(commands.count, ELSEWHERE)):
+            fails = bool(shown) and shown[0].startswith("error: ")
+            done = login.run(f"{BEFORE.get(page, '')}\nset -e\n{commands}", status=int(fails))
+            said = (done.stdout + done.stderr).splitlines()
+            assert not fails or (shown[0] in said and shown[-1] in said), said
+
+
+def test_the_laptops_page(laptop):
+    make_examples(laptop.folder)
+    [(commands, _)] = blocks("laptop")
+    assert "installed in" in laptop.run("set -e\n" + commands.replace("-m cudatoolkit", "-m cuda -p hopper")).stdout
