@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 # It changes no result, and so is not passed down like the environment.
 _folder: Path | None = None
+_unsaved: dict[Path, bytes] = {}
 
 
 def start_keeping(env: Mapping[str, str]) -> None:
@@ -36,8 +37,15 @@ def kept(name: str, sources: Iterable[str | Path], make: Callable[[], T]) -> T:
             value: T = pickle.load(stream)
             return value
     value = make()
-    with suppress(OSError):  # no command depends on it
-        if value:
-            _folder.mkdir(parents=True, exist_ok=True)
-            write_atomically(file, pickle.dumps(stamp) + pickle.dumps(value), 0o600)
+    if value:
+        _unsaved[file] = pickle.dumps(stamp) + pickle.dumps(value)
     return value
+
+
+def save_what_was_made() -> None:
+    """For a command that writes anyway. One that only looks, or is refused, leaves no file."""
+    with suppress(OSError):  # no command depends on it
+        while _unsaved:
+            file, content = _unsaved.popitem()
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, content, 0o600)

@@ -7,10 +7,17 @@ from hpcinstall import derived
 def read(tmp_path, monkeypatch):
     """The text of ./table; and how often it has really been read."""
     monkeypatch.setattr(derived, "_folder", None)
+    monkeypatch.setattr(derived, "_unsaved", {})
     derived.start_keeping({"HOME": str(tmp_path)})
     table, reads = tmp_path / "table", []
     table.write_text("one")
-    return lambda: (derived.kept("a/b", [table], lambda: reads.append(1) or table.read_text()), len(reads))
+
+    def as_a_command_does():
+        text = derived.kept("a/b", [table], lambda: reads.append(1) or table.read_text())
+        derived.save_what_was_made()
+        return text, len(reads)
+
+    return as_a_command_does
 
 
 def test_it_is_made_again_only_after_a_change(read, tmp_path):

@@ -51,8 +51,11 @@ def test_the_demo(tmp_path, stack):
     assert ("USE_CUDA=ON" in done.stdout, ANSWER in done.stdout) == (True, True)
 
 
-def test_the_admins_install(plain_shell, tmp_path):
-    commands = next(blocks("admin-guide"))[0].replace("/sw/", f"{tmp_path}/sw/")
+@pytest.mark.parametrize("way", ["pip install", "zipfile"])
+def test_the_admins_install(plain_shell, tmp_path, way):
+    [commands] = (text.replace("/sw/", f"{tmp_path}/sw/") for text, _ in blocks("admin-guide") if way in text)
     shutil.copytree(CHECKOUT, tmp_path / "clone", ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    (tmp_path / "clone/dist").mkdir(exist_ok=True)
+    shutil.copy(cached("hpcinstall.pyz"), tmp_path / "clone/dist")
     subprocess.run(["bash", "-ec", commands], cwd=tmp_path / "clone", check=True)
     build_example(plain_shell, "sw/hpcinstall/bin/hpcinstall")

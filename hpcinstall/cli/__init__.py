@@ -20,6 +20,14 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order in which they are needed
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if any(error.option_name in own.opts for own in self.params):
+                raise click.UsageError(f"{error.option_name} goes before the command.", ctx) from None
+            raise
+
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         ctx.meta.setdefault("words", list(args))  # as they were typed, for --host
         return super().resolve_command(ctx, args)

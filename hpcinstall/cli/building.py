@@ -95,6 +95,7 @@ def rebuild(name: str, detach: bool, as_json: bool, **values: Any) -> None:
     with reporting(as_json, **asdict(Status(state="failed", stage="plan"))) as output:
         source, options, env, notes = to_rebuild(find_install(name, given.prefix, os.environ).record, given, os.environ)
         output.findings(notes)
+        _warn_of_a_sent_copy(source, output)
         _install(source, options, env, detach, output)
 
 
@@ -116,9 +117,10 @@ def submit(plan_path: str, as_json: bool, **values: Any) -> None:
     from hpcinstall.workflow.status import Status
 
     with reporting(as_json, **asdict(Status(state="failed", stage="submit"))) as output:
-        directory, planned = open_plan(plan_path)
+        directory, planned = open_plan(plan_path, os.environ)
         refuse_if_active(directory, planned, os.environ)
         planned = resized(directory, planned, to_options(values).job, os.environ)
+        _warn_of_a_sent_copy(planned.source.root, output)
         show_submitted(directory, planned, _start(directory, planned, output), output)
 
 
@@ -137,6 +139,13 @@ def _install(source: str, options: Options, env: Mapping[str, str], detach: bool
         show_submitted(directory, planned, started, output)
     else:
         watch(directory, planned, started, output)
+
+
+def _warn_of_a_sent_copy(source: str, output: Output) -> None:
+    from hpcinstall.folders import cache_dir
+
+    if source.startswith(f"{cache_dir(os.environ)}/sent/"):
+        output.say("this builds the copy that was sent last; to send your edits, give `install` again")
 
 
 def _start(directory: PlanDirectory, planned: Plan, output: Output) -> Status:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hpcinstall.finding_ids import FINDING_IDS
 from hpcinstall.findings import FindingError
 
 if TYPE_CHECKING:
@@ -60,6 +61,18 @@ def _components() -> Iterable[str]:
     return catalog()
 
 
+def _modules() -> Iterable[str]:
+    from hpcinstall.modules.offers import available_modules
+    from hpcinstall.modules.state import read_module_state
+
+    system = read_module_state(os.environ).system
+    return available_modules(system, os.environ) if system and system.command else ()
+
+
+def _findings() -> Iterable[str]:
+    return (name for name, meaning in FINDING_IDS.items() if meaning.can_ignore)
+
+
 def _sites() -> Iterable[str]:
     from hpcinstall.site.load import shipped
 
@@ -73,4 +86,6 @@ PLANS = _completer(_plans, "dir")
 PLANS_AND_FILES = _completer(_plans, "file")
 INSTALLS = _completer(_installs)
 COMPONENTS = _completer(_components)
+MODULES = _completer(_modules)
+FINDINGS = _completer(_findings)
 SITES = _completer(_sites, "file")

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain
 
-from hpcinstall.cli.layout import table
-from hpcinstall.cli.output import INTERRUPTED, Output, tell_laptop, typed_path
+from hpcinstall.cli.layout import heading, table
+from hpcinstall.cli.output import INTERRUPTED, Output, is_from_laptop, tell_laptop, typed_from_anywhere, typed_path
 from hpcinstall.cli.progress import progress_display
 from hpcinstall.cli.reports import verdict_text
 from hpcinstall.findings import Finding
@@ -38,11 +38,13 @@ def show_status(directory: PlanDirectory, plan: Plan, status: Status, output: Ou
     output.say(_summary(directory, status))
     if status.state == "failed" and status.stage in ("configure", "audit", "build", "stage") and not plan.scratch:
         output.say(f"  look around with: hpcinstall shell {typed_path(directory.path)}")
+        if plan.source.root == plan.source.location and not is_from_laptop():  # it is built where it is
+            output.say(f"  after an edit: hpcinstall submit {typed_path(directory.path)}")
     if status.state == "failed":
         output.offer_help(plan.site.help)
     if status.modulefile and plan.module_system:
-        folder = os.path.dirname(os.path.dirname(status.modulefile))
-        output.say(f"use it with: module use {shlex.quote(folder)}; module load {shlex.quote(plan.modulefile.name)}")
+        folder = typed_from_anywhere(os.path.dirname(os.path.dirname(status.modulefile)))
+        output.say(f"use it with: module use {folder}; module load {shlex.quote(plan.modulefile.name)}")
     _print_json(directory, plan, status, output)
     if status.went_wrong:
         sys.exit(1)
@@ -68,7 +70,8 @@ def show_builds(builds: Sequence[Listed], findings: Sequence[Finding], output: O
         ]
         for build in builds
     ]
-    output.say("\n".join(table(rows, indent="")) or "there are no builds")
+    titles = heading("when", "name", "job", "state", "", "plan")
+    output.say("\n".join(table([*titles, *rows], indent="")) if rows else "there are no builds")
     output.findings(findings)
     listed = [{**asdict(b.status), "name": b.plan.name, "plan_dir": b.plan.plan_dir} for b in builds]
     output.json({"builds": listed, "findings": findings})

@@ -36,7 +36,8 @@ def run_on_host(context: click.Context, words: Sequence[str], settings: Mapping[
     names, command, values = _parsed(context, list(words))
     with reporting(bool(values.get("as_json") is True), needs_linux=False) as output:
         user = _User()
-        visit = Visit(Destination(**settings), output.as_json, user, os.environ)
+        where = Destination(**settings)
+        visit = Visit(where, output.as_json, user, os.environ)
         try:
             status = visit.run([*names, *_arguments(command, values)])
         except KeyboardInterrupt:
@@ -47,7 +48,7 @@ def run_on_host(context: click.Context, words: Sequence[str], settings: Mapping[
             and os.isatty(2)
             and context.get_parameter_source("host") != ParameterSource.ENVIRONMENT
         ):
-            user.say(f"(from this machine, write it as `hpcinstall --host {settings['host']} ...`)")
+            user.say(f"(from this machine, write it as `{where.command_line()} ...`)")
         return status
 
 

@@ -55,13 +55,15 @@ def explain(path: str, site: str | None, report: bool, as_json: bool) -> None:
     Example:
       pip install -v . 2>&1 | hpcinstall explain -
     """
+    from hpcinstall.workflow.builds import build_called
     from hpcinstall.workflow.explaining import explain_directory, explain_log
 
-    if report and not os.path.isdir(path):
+    is_plan = os.path.isdir(path) or bool(path != "-" and not os.path.exists(path) and build_called(path, os.environ))
+    if report and not is_plan:
         raise click.UsageError("--report is for a plan directory.")
     with reporting(as_json) as output:
         state = written = None
-        if os.path.isdir(path):
+        if is_plan:
             findings, state, written = explain_directory(path, report, os.environ)
         else:
             if path == "-":

@@ -8,7 +8,7 @@ from dataclasses import asdict
 import click
 
 from hpcinstall.cli import completion
-from hpcinstall.cli.layout import table
+from hpcinstall.cli.layout import heading, table
 from hpcinstall.cli.options import json_option, which_prefix_option
 from hpcinstall.cli.output import reporting
 
@@ -38,7 +38,11 @@ def list_(as_json: bool) -> None:
             ]
             for r, why in entries
         ]
-        for (record, reasons), line in zip(entries, table(rows, indent="")):
+        titles = heading("module", "state", "GPU", "installed", "prefix") if rows else []
+        lines = table([*titles, *rows], indent="")
+        if titles:
+            output.say(next(lines))
+        for (record, reasons), line in zip(entries, lines):
             output.say(line)
             if reasons:
                 output.say(f"  {'; '.join(reasons)}\n  fix: hpcinstall rebuild {record.module}")

@@ -9,11 +9,13 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-# What is meant to be copied is never broken: anything quoted, an option with its value, and a command.
+# What is meant to be copied is never broken: anything quoted, a command, and an option with its value.
 _PROGRAM = r"(hpcinstall (?!is|does|has|needs)|(module|sbatch|scontrol|pip|export|ssh-keygen|git|conda) )"
-_WHOLE = re.compile(rf"`[^`]*`|(?<!\S)'[^']*'|(?<=[:;] ){_PROGRAM}[^;]*|(?<!\S)--?[a-zA-Z][\w-]* [^\s-]")
-_LABEL = re.compile(r" *fix: |.{,30}  (?=\S)")
+_COMMAND = rf"(?<=[:;] ){_PROGRAM}[^;]*(; module [^;]*)*"
+_WHOLE = re.compile(rf"`[^`]*`|(?<!\S)'[^']*'|{_COMMAND}|(?<!\S)--?[a-zA-Z][\w-]* [^\s-]")
+_QUOTED_FROM_A_LOG = re.compile(r" +\d+: ")
 _WIDEST_LABEL = 32
+_LABEL = re.compile(rf" *fix: |.{{,{_WIDEST_LABEL - 2}}}  (?=\S)")
 
 
 def width_of(stream: TextIO) -> int | None:
@@ -26,11 +28,18 @@ def fitted(text: str, width: int | None) -> str:
 
 def _wrapped(line: str, width: int) -> str:
     """It goes on below its last column, or its label."""
+    if _QUOTED_FROM_A_LOG.match(line):
+        return line
     glued = _WHOLE.sub(lambda whole: whole[0].replace(" ", "\0"), line)
     label = _LABEL.match(glued)
     indent = " " * (label.end() + 2 * (not label[0].strip()) if label else 2)
     lines = textwrap.wrap(glued, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
     return "\n".join(lines).replace("\0", " ")
+
+
+def heading(*titles: str) -> list[Sequence[str]]:
+    """A first row, for a person."""
+    return [[title.upper() for title in titles]] * sys.stdout.isatty()
 
 
 def table(rows: Sequence[Sequence[str]], indent: str = "  ") -> Iterator[str]:

@@ -24,6 +24,8 @@ _COMPLETERS = {
     "FILE": completion.FILES,
     "PATH": completion.FILES,
     "NAME|FILE": completion.SITES,
+    "MODULE": completion.MODULES,
+    "ID": completion.FINDINGS,
     "NAMES": completion.COMPONENTS,
     "PARTITION": completion.PARTITIONS,
 }

@@ -77,6 +77,10 @@ def tell_laptop(**note: Any) -> None:
         tell(**note)
 
 
+def is_from_laptop() -> bool:
+    return bool(click.get_current_context().obj)
+
+
 def printable(text: str) -> str:
     """A path may hold bytes that are no UTF-8."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
@@ -103,4 +107,11 @@ def typed_path(path: object) -> str:
         relative = os.path.relpath(str(path))
     except FileNotFoundError:  # the current directory was deleted
         relative = str(path)
-    return shlex.quote(str(path) if relative.startswith(("..", "-")) else relative)
+    if relative == "." or not relative.startswith((".", "-")):
+        return shlex.quote(relative)
+    return typed_from_anywhere(path)
+
+
+def typed_from_anywhere(path: object) -> str:
+    below_home = str(path).removeprefix(os.path.expanduser("~/"))
+    return shlex.quote(str(path)) if below_home == str(path) else f"~/{shlex.quote(below_home)}"

@@ -62,7 +62,7 @@ def node_types_text(node_types: Sequence[Target]) -> str:
             archs = ", ".join(map(arch_name, each.gpu_archs)) or "not known"
             driver = f", driver {each.driver}" if each.driver else ""
             lines.append(f"  GPU    {each.gpu} ({archs}){driver}{source}" if each.gpu else f"  GPU    {archs}{source}")
-        index = {True: "reached", False: "not reached", None: None}[each.reaches_index]
+        index = {True: "pip's is reached", False: "pip's is not reached", None: None}[each.reaches_index]
         cpu = each.cpu if each.os or not each.cpu else f"{each.cpu}, by its name or the site config"
         lines += [f"  {key:<6} {fact}" for key, fact in (("CPU", cpu), ("OS", each.os), ("index", index)) if fact]
     return "\n".join(lines) or "no node fits these options"

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from hpcinstall.cli import completion
-from hpcinstall.cli.layout import table
+from hpcinstall.cli.layout import heading, table
 from hpcinstall.cli.options import json_option, queue_options, site_option, to_options
 from hpcinstall.cli.output import printable, reporting
 from hpcinstall.findings import has_error
@@ -64,9 +64,8 @@ def check(file: str, schema_only: bool, build: bool, as_json: bool, **values: An
         raise click.UsageError("--build needs the cluster. Leave out --schema-only.")
     with reporting(as_json, builds=[]) as output:
         findings, builds = check_config(file, not schema_only, build, to_options(values).job, os.environ, output.say)
-        for line in table(
-            [[b.partition, b.nodes, b.state, ",".join(b.gpu_archs), " ".join(b.modules)] for b in builds]
-        ):
+        rows = [[b.partition, b.nodes, b.state, ",".join(b.gpu_archs), " ".join(b.modules)] for b in builds]
+        for line in table([*heading("partition", "nodes", "build", "GPU", "modules"), *rows]) if rows else ():
             output.say(line)
         output.findings(findings)
         output.json({"builds": builds, "findings": findings})

@@ -38,7 +38,7 @@ def status(plan_path: str | None, wait: bool, wants_all: bool, as_json: bool) ->
         if plan_path is None:
             show_builds(*list_builds(os.environ, wants_all), output)
             return
-        directory, plan = open_plan(plan_path)
+        directory, plan = open_plan(plan_path, os.environ)
         if wait:
             watch(directory, plan, None, output)
         else:
@@ -59,7 +59,7 @@ def cancel(plan_path: str, as_json: bool) -> None:
     from hpcinstall.workflow.jobs import cancel_job, open_plan
 
     with reporting(as_json) as output:
-        directory, plan = open_plan(plan_path)
+        directory, plan = open_plan(plan_path, os.environ)
         show_cancelled(directory, plan, *cancel_job(directory, plan, os.environ), output)
 
 
@@ -79,7 +79,7 @@ def shell(plan_path: str, **values: Any) -> None:
     from hpcinstall.workflow.shell import open_shell, shell_request
 
     with reporting(as_json=False):
-        directory, plan = open_plan(plan_path)
+        directory, plan = open_plan(plan_path, os.environ)
         job = shell_request(directory, plan, to_options(values).job, os.environ)
         if job:
             click.echo(f"asking Slurm for {job}", err=True)
@@ -102,7 +102,7 @@ def logs(plan_path: str, keep_reading: bool) -> None:
     from hpcinstall.workflow.jobs import open_plan
 
     with reporting(as_json=False):
-        directory, plan = open_plan(plan_path)
+        directory, plan = open_plan(plan_path, os.environ)
         log = GrowingLog(directory.log)
         if keep_reading:
             tell_laptop(resume=["logs", str(directory.path), "--follow"], repeats=True)

@@ -49,6 +49,7 @@ _ENDS_WELL = re.compile(
     r"|config\.status: |hpcinstall ended: (installed|configured)"
 )
 _ENDS_BADLY = re.compile(r"(?i)error|fatal|fail|killed|not found|no such|illegal|cancelled|fault")
+_IN_A_FILE = re.compile(r"([^\s/:]{1,200}\.\w+)[:(](\d+)[\d:)]* (fatal )?error")
 _URL = re.compile(r"\b(?:https?|ftp|ssh|git)://[^\s'\"<>)]+")
 _phrase = cache(Phrase)  # each keeps its compiled patterns
 _SHOWN_LINES = 8
@@ -82,7 +83,7 @@ def find_causes(log: BinaryIO, rules: Sequence[Rule], first_line: int = 1, has_f
     ranks = {rank for rank, _, _ in ranked}
     incidental = [position for rank, position, _ in ranked if rank == 2]
     if of_compiler and 0 not in ranks and not _only_reports(of_compiler, incidental):
-        ranked.append((1, 0, _unknown(_with_what_follows(of_compiler))))
+        ranked.append((1, 0, _unknown(_with_what_follows(of_compiler), _IN_A_FILE.search(of_compiler.lines[0]))))
     elif ranks <= {4} and (of_any_tool or of_make or has_failed):
         lines = _with_what_follows(of_any_tool) if of_any_tool else _last_lines(seen, of_make)
         ranked.append((3, 0, _unknown(lines)))
@@ -135,6 +136,9 @@ def _known(rule: Rule, hit: Hit) -> Cause:
         for key in ("says", "fix", "module", "at_least", "at_most")
         if (text := getattr(rule, key))
     }
+    if texts.get("module", "").endswith((".h", ".hpp", ".mod")):  # boost, for boost/any.hpp
+        header, texts["module"] = texts["module"], re.split("[/.]", texts["module"])[0]
+        texts["fix"] = texts["fix"].replace(header, texts["module"])
     rule = replace(rule, **texts)  # type: ignore[arg-type]
     message = "\n".join([rule.says, *_numbered(hit.line_number, hit.lines)])
     return Cause(Finding(rule.id, rule.severity, without_secrets(message), rule.fix), rule, hit.names)
@@ -180,7 +184,8 @@ def _numbered(first: int, lines: Sequence[str]) -> list[str]:
     return [f"{number}: {line[:_SHOWN_WIDTH]}" for number, line in enumerate(clean, first) if line.strip()]
 
 
-def _unknown(lines: Sequence[str]) -> Cause:
+def _unknown(lines: Sequence[str], place: re.Match[str] | None = None) -> Cause:
     evidence = "this looks like its first error" if lines else "it printed nothing"
-    message = "\n".join([f"the build failed, and hpcinstall does not know why; {evidence}", *lines])
+    why = f" at line {place[2]} of {place[1]}" if place else f", and hpcinstall does not know why; {evidence}"
+    message = "\n".join([f"the build failed{why}", *lines])
     return Cause(Finding("build-failed", "error", without_secrets(message), "read the log around those lines"))

@@ -10,7 +10,13 @@ from functools import cache
 from hpcinstall.log_rule import Rule
 from hpcinstall.tables import load_table
 
-_KINDS = ("package", "library", "header", "program")
+# What may be lacking, and how to show a copy of it that no module has.
+_KINDS = {
+    "package": "its prefix on CMAKE_PREFIX_PATH",
+    "library": "its folder on LIBRARY_PATH",
+    "header": "its include folder on CPATH",
+    "program": "its folder on PATH",
+}
 
 
 @dataclass(frozen=True)
@@ -52,10 +58,10 @@ def all_rules(of_site: Sequence[Rule] = ()) -> list[Rule]:
 
 
 def _lacking(names: Names) -> Iterator[Rule]:
-    fix = f"load the module that has it (`module avail {names.module}`); or put it on CMAKE_PREFIX_PATH"
     table, is_any = rule_table(), names.title == "{name}"
     all_ways = (*table.ways_to_lack, *(() if is_any else table.ways_to_lack_a_component))
-    for kind in _KINDS:
+    for kind, place in _KINDS.items():
+        fix = f"load the module that has it (`module avail {names.module}`); or put {place}"
         ways = [way for way in all_ways if f"{{{kind}}}" in way]
         when = tuple(re.sub(rf"\{{{kind}\}}", name, way) for way in ways for name in getattr(names, kind))
         # A script may try a program, and do without it.

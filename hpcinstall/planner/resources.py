@@ -45,7 +45,7 @@ def named_partitions(names: str | None, partitions: Sequence[Partition], option:
             close = difflib.get_close_matches(name, by_name, n=1)
             raise refusal(
                 "partition-unknown",
-                "\n".join([f"there is no partition called {name}; sinfo lists:", *_listing(partitions)]),
+                "\n".join([f"there is no partition called {name}", "sinfo lists:", *_listing(partitions)]),
                 f"did you mean {option} {close[0]}?" if close else f"give one of these with {option}",
             )
     return [by_name[name] for name in wanted]

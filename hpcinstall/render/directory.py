@@ -118,7 +118,7 @@ class PlanDirectory:
     def read(self) -> Plan:
         if not self.plan_file.is_file():
             message = f"{self.path} is no plan directory: it has no plan.yaml"
-            raise refusal("bad-plan", message, "give the directory that `hpcinstall plan` printed")
+            raise refusal("bad-plan", message, "give a plan that `hpcinstall status` lists")
         import cattrs
 
         try:

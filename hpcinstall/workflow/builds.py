@@ -54,6 +54,17 @@ def list_builds(env: Mapping[str, str], wants_all: bool) -> tuple[list[Listed], 
     return [Listed(*each) for each in listed][::-1], [*findings, *queue.trouble]
 
 
+def build_called(name: str, env: Mapping[str, str]) -> PlanDirectory | None:
+    """The latest with that job id, project or plan directory's name."""
+    for _, directory in plan_directories(env):
+        with suppress(FindingError, OSError):
+            records = read_records(directory)
+            job_ids = [status.job_id for status in (records.result, records.started) if status]
+            if name in (*job_ids, directory.path.name) or name == directory.read().name:
+                return directory
+    return None
+
+
 def plan_directories(env: Mapping[str, str]) -> list[tuple[float, PlanDirectory]]:
     """Each with when it was last used, the latest first."""
     return sorted(_directories(env), key=lambda each: -each[0])

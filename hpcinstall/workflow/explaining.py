@@ -37,7 +37,7 @@ def explain_directory(
     path: str, wants_report: bool, env: Mapping[str, str]
 ) -> tuple[Sequence[Finding], str, str | None]:
     """Also the job's state, and the report if one was written."""
-    directory, plan = open_plan(path)
+    directory, plan = open_plan(path, env)
     status = current_status(directory, plan, env)
     findings = _explain_plan(directory, plan, status, env)
     if wants_report:

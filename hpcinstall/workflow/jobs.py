@@ -22,17 +22,19 @@ from hpcinstall.process import start_detached
 from hpcinstall.render.directory import PlanDirectory
 from hpcinstall.slurm.commands import cancel, read_my_jobs, read_partitions, refuse_if_down, submit
 from hpcinstall.slurm.model import JobRequest
-from hpcinstall.workflow.builds import note_build
+from hpcinstall.workflow.builds import build_called, note_build
 from hpcinstall.workflow.following import current_status, statuses
 from hpcinstall.workflow.status import Status, jobs_of
 
 _CANCEL_PATIENCE_S = 40  # Slurm kills what is left after 30, unless the site has changed that
 
 
-def open_plan(path: str) -> tuple[PlanDirectory, Plan]:
-    """`path` is a plan directory or a file in one."""
-    place = Path(os.path.abspath(path))
+def open_plan(typed: str, env: Mapping[str, str]) -> tuple[PlanDirectory, Plan]:
+    """It is a plan directory or a file in one; or else what `status` calls a build."""
+    place = Path(os.path.abspath(typed))
     directory = PlanDirectory(place.parent if place.is_file() else place)
+    if "/" not in typed and not directory.plan_file.exists():
+        directory = build_called(typed, env) or directory
     return directory, directory.read()
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hpcinstall.derived import save_what_was_made
 from hpcinstall.fetch.obtain import obtain
 from hpcinstall.fetch.snapshots import scratch
 from hpcinstall.findings import Finding, has_error, overruled, worst_first
@@ -82,8 +83,7 @@ def plan_build(
     if directory.plan_file.exists():
         refuse_if_active(directory, directory.read(), shell)
     if not (plan.pip and survey.python):
-        directory.write(plan)
-        note_build(plan, shell)
+        _write(directory, plan, None, shell)
         return plan
     from hpcinstall.workflow.wheels import gather_wheels
 
@@ -91,9 +91,14 @@ def plan_build(
         lacking = overruled(gather_wheels(plan, survey.python, folder / "wheels", survey.env), options.ignore)
         plan = replace(plan, findings=worst_first([*plan.findings, *lacking]))
         if not has_error(plan.findings):
-            directory.write(plan, folder / "wheels")
-            note_build(plan, shell)
+            _write(directory, plan, folder / "wheels", shell)
     return plan
+
+
+def _write(directory: PlanDirectory, plan: Plan, wheels: Path | None, shell: Mapping[str, str]) -> None:
+    directory.write(plan, wheels)
+    note_build(plan, shell)
+    save_what_was_made()
 
 
 def _foreign_files(directory: PlanDirectory) -> Iterator[Finding]:

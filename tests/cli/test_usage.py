@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 import sys
 
@@ -59,8 +58,7 @@ def test_bad_input_is_one_finding_and_writes_nothing(hpcinstall, tmp_path, argum
     report = json.loads(done.stdout)
     assert (done.returncode, report["format"], ids(report["findings"])) == (1, 1, [finding])
     assert (done.stderr.count("error: "), done.stderr.count("  fix: ")) == (1, 1)
-    new = (str(path) for path in tmp_path.rglob("*") if path not in before)
-    assert [path for path in new if not re.search(r"\.cache(/hpcinstall(/derived.*)?)?$", path)] == []
+    assert sorted(tmp_path.rglob("*")) == before
 
 
 def test_plan_then_status(hpcinstall, tmp_path):
@@ -90,3 +88,8 @@ def test_another_platform_gets_a_message_and_no_import_error(platform, command):
     done = subprocess.run(line, cwd=CHECKOUT, capture_output=True, text=True)
     assert (done.returncode, ids(json.loads(done.stdout)["findings"])) == (1, ["unsupported-platform"]), done.stderr
     assert "WSL" in done.stderr
+
+
+def test_an_option_that_goes_before_the_command():
+    result = CliRunner().invoke(main, ["install", ".", "--host", "far"])
+    assert (result.exit_code, "--host goes before the command" in result.output) == (2, True)

@@ -38,7 +38,7 @@ def test_the_whole_install_with_one_login_on_python_3_9(laptop, login, transport
         ("plan", 2),
         ("site list --help", 0),
     ):
-        here, there = laptop.run(f"{far} {command}", status), login.run(f"hpcinstall {command}", status)
+        here, there = laptop.run(f"{far} {command}", status), login.run(f"HOME=$PWD hpcinstall {command}", status)
         assert (here.stdout, here.stderr) == (there.stdout, there.stderr)
 
 
@@ -86,6 +86,13 @@ def test_archives_patches_configs_and_logs_are_sent(laptop):
 def test_the_laptops_home_stands_for_the_clusters(laptop):
     line = f"HOME=/Users/me {FAR} --ssh-config .ssh/config plan :$PROJECTS/bare-lapack --prefix /Users/me/sw"
     assert laptop.json(line)["prefix"] == f"{laptop.sshd.home}/sw"
+    someone_elses = line.replace("/Users/me", "/usr")
+    assert laptop.json(someone_elses)["prefix"] == f"{laptop.sshd.home}/sw"
+
+
+def test_submit_says_that_it_sends_no_edit(laptop):
+    project(laptop.folder / "p", "project(p NONE)")
+    assert "copy that was sent last" in laptop.run(f"{FAR} plan p --out plan >&2; {FAR} submit plan").stdout
 
 
 def test_following_goes_on_when_sshd_is_killed_in_mid_build(laptop, transport):
@@ -131,9 +138,10 @@ def test_a_terminal_has_its_question_its_bar_ctrl_c_and_a_shell(laptop, transpor
     assert laptop.json(f"{FAR} cancel plan")["state"] == "cancelled"
     child = laptop.terminal(f"{FAR} shell plan")
     child.expect(r"\$ ")
-    child.sendline("echo begun$((1)); sleep 100")
+    child.sendline("sh -c 'echo begun$((1)); exec sleep 100'")
     child.expect("begun1")
     child.sendintr()
+    child.expect(r"\$ ")
     child.sendline("echo $(hostname) $(stty size); exit 7")
     child.expect("h100-01 24 100")
     assert status_of(child) == 7
@@ -144,7 +152,7 @@ def test_the_laptops_side_needs_no_unix_module(laptop, transport, platform):
     """A stand-in: this is Linux, with the platform's name changed and, for Windows, without the modules it lacks."""
     lacking = ["fcntl", "grp", "pwd", "resource", "termios", "pty", "tty", "pexpect"] * (platform == "win32")
     code = f"""import os, sys, click, shutil, subprocess, getpass, paramiko
-shutil.which = lambda name, path: f"/usr/bin/{{name}}"
+shutil.which = lambda name, **_: name if os.path.isabs(name) else f"/usr/bin/{{name}}"
 paramiko.agent.get_agent_connection = lambda: None
 sys.modules.update(dict.fromkeys({lacking}))
 del os.sched_getaffinity, os.statvfs{", os.fork, os.mkfifo, os.killpg, os.getuid" * bool(lacking)}

@@ -11,7 +11,7 @@ from tests.support.samples import CHECKOUT, EXAMPLE, project, write_files
 
 pytestmark = pytest.mark.cluster
 # tests/test_installation.py runs those that install hpcinstall. The others start the tests, or take hours.
-ELSEWHERE = ("pip install .", "scripts/")
+ELSEWHERE = ("pip install .", "hpcinstall.pyz", "scripts/")
 SHOWN = [page for page in PAGES if any(not any(map(text.count, ELSEWHERE)) for text, _ in blocks(page))]
 BEFORE = {
     "checks": "module use modules; module load cuda/12.4 gcc/14.2",

@@ -5,6 +5,7 @@ import re
 import pexpect
 import pytest
 
+from tests.support.samples import project, write_files
 from tests.support.shells import terminal
 
 pytestmark = pytest.mark.cluster
@@ -34,3 +35,31 @@ def test_tab_completes_partitions_plans_and_files(login):
         shell.sendline("\x15")  # erases the line
     shell.sendline("exit")
     shell.expect(pexpect.EOF)
+
+
+def test_a_failed_build_is_found_by_what_status_calls_it_and_mended_as_it_says(login):
+    login.setup += f"; export HOME={login.folder}"
+    lines = ["project(p C)", "add_executable(p main.c)", "install(TARGETS p)"]
+    project(login.folder / "src", *lines, main_c="\nint main(void) { return nope; }")
+    done = login.run("hpcinstall install src --prefix out", 1)
+    assert "error: the build stage failed at line 2 of main.c [build-failed]" in done.stderr
+    [build] = login.json("hpcinstall status")["builds"]
+    for name in (build["job_id"], "p", build["plan_dir"].rpartition("/")[2]):
+        assert login.json(f"hpcinstall status {name}", 1)["plan_dir"] == build["plan_dir"]
+    assert "line 2 of main.c" in login.run("hpcinstall explain p", 1).stdout
+    project(login.folder / "src", *lines, main_c="int main(void) {}")
+    again = re.search("after an edit: (.* ~/.*)", done.stdout)[1]
+    assert login.json(f"cd /; {again} >&2; hpcinstall status p --wait")["state"] == "installed"
+
+
+@pytest.mark.parametrize(
+    ("main", "folder", "made"), [("#include <frob/f.h>", "CPATH", "frob/f.h"), ("", "LIBRARY_PATH", "libfrob.a")]
+)
+def test_the_advice_for_something_that_no_module_has(login, main, folder, made):
+    lines = ["project(p C)", "add_executable(p main.c)", "install(TARGETS p)"]
+    lines += ["target_link_libraries(p frob)"] * (not main)
+    project(login.folder / "p", *lines, main_c=f"{main}\nint main(void) {{}}")
+    write_files(login.folder / "own", {made: "" if main else "!<arch>\n"})
+    [finding] = login.json("hpcinstall install p --prefix out", 1)["findings"]
+    assert re.search(f"`module avail frob`.* on {folder}$", finding["fix"])
+    login.run(f"{folder}=$PWD/own hpcinstall install p --prefix out")

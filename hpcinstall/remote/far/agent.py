@@ -41,6 +41,10 @@ def _as_meant(word: str | Mapping[str, Any], laptops_home: str) -> str:
     if isinstance(word, str):
         return word
     path: str = word["path"]
-    if f"{path}/".replace("\\", "/").startswith(f"{laptops_home}/") and not os.path.isdir(laptops_home):
+    if f"{path}/".replace("\\", "/").startswith(f"{laptops_home}/") and not _is_mine(laptops_home):
         path = "~" + path[len(laptops_home) :].replace("\\", "/")
     return os.path.expanduser(path)
+
+
+def _is_mine(folder: str) -> bool:
+    return os.path.isdir(folder) and os.stat(folder).st_uid == os.getuid()
