@@ -17,9 +17,10 @@ from hpcinstall.files import write_atomically
 from hpcinstall.findings import FindingError, overruled, refusal
 from hpcinstall.planner.checks.limits import check_limits
 from hpcinstall.planner.plan import Plan
-from hpcinstall.planner.resources import named_partitions
+from hpcinstall.planner.resources import as_the_site_has_it, named_partitions
 from hpcinstall.process import start_detached
 from hpcinstall.render.directory import PlanDirectory
+from hpcinstall.site.load import load_site
 from hpcinstall.slurm.commands import cancel, read_my_jobs, read_partitions, refuse_if_down, submit
 from hpcinstall.slurm.model import JobRequest
 from hpcinstall.workflow.builds import build_called, note_build
@@ -69,6 +70,9 @@ def resized(directory: PlanDirectory, plan: Plan, size: JobRequest, env: Mapping
     if plan.job:
         job = plan.job.under(size)
         partitions = read_partitions(env, True, job.qos) or ()
+        with suppress(FindingError):  # a plan is whole by itself, also when its config has gone since
+            site = load_site(options.site, env)
+            partitions = tuple(as_the_site_has_it(partition, site) for partition in partitions)
         places = named_partitions(job.partition, partitions) or partitions  # some sites leave the choice to Slurm
         findings = check_limits(job, places, ()) if places else ()
         if errors := [finding for finding in overruled(findings, options.ignore) if finding.severity == "error"]:

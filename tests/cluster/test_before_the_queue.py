@@ -73,3 +73,11 @@ def test_a_job_whose_partition_is_left_to_slurm_can_be_resized(login):
     login.run("hpcinstall plan $PROJECTS/own-rpath --site site.yaml --out plan")
     assert ids(login.json("hpcinstall submit plan -t 9:00:00", 1)["findings"]) == ["over-limit"]
     assert login.json("hpcinstall submit plan -t 10")["job_id"]
+
+
+def test_a_resized_job_is_held_to_the_sites_limits_while_its_config_is_there(login):
+    write_files(login.folder, {"site.yaml": "format: 1\npartitions: {cpu: {max_time: 20}}"})
+    login.run("hpcinstall plan $PROJECTS/own-rpath --site site.yaml --out plan")
+    [finding] = login.json("hpcinstall submit plan -t 30", 1)["findings"]
+    assert (finding["id"], finding["fix"]) == ("over-limit", "-t 0:20:00")
+    assert login.json("rm site.yaml; hpcinstall submit plan -t 30")["job_id"]

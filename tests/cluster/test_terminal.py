@@ -24,10 +24,13 @@ def test_no_color(login):
     assert ("error: " in said, "\x1b" in said) == (True, False)
 
 
-def test_tab_completes_partitions_plans_and_files(login):
+@pytest.mark.parametrize(
+    ("program", "first"), [("bash --norc", ""), ("zsh --no-rcs", "autoload compinit; compinit -u -D; ")]
+)
+def test_tab_completes_partitions_plans_and_files(login, program, first):
     login.run(f"cd /; {PLAN} -p hopper --out {login.folder}/far/away; touch {login.folder}/mend.patch")
-    shell = terminal(login, "env PS1='ready> ' bash --norc", columns=200)
-    shell.sendline('eval "$(_HPCINSTALL_COMPLETE=bash_source hpcinstall)"')
+    shell = terminal(login, f"env PS1='ready> ' {program}", columns=200)
+    shell.sendline(f'{first}eval "$(_HPCINSTALL_COMPLETE={program.split()[0]}_source hpcinstall)"')
     for typed, whole in [("plan -p gpu,ho", "gpu,hopper"), ("status ", "far/away"), ("plan --patch me", "mend.patch")]:
         shell.expect("ready> ")
         shell.send(f"hpcinstall {typed}\t")
