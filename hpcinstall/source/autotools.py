@@ -13,7 +13,7 @@ from hpcinstall.source.readings import Reading, Script, plain_name
 from hpcinstall.source.vocabulary import vocabulary
 
 # In the help, in AS_HELP_STRING, and in the `case` of a script written by hand.
-_OPTION = r"(?:^\s*|[\[(|]\s*)--(with|enable|without|disable)-([\w-]+)(?:(?:\[|@<:@)?=([^\s\],)]*))?"
+_OPTION = r"(?:^\s*|[\[(|]\s*)--(with|enable|without|disable)-([\w-]+)(?:(?:[\[(]|@<:@)?=([^\s\],)]*))?"
 _DECLARED = r"AC_ARG_(WITH|ENABLE)\(\s*\[?([\w-]+)"
 _A_FOLDER = re.compile(r"dir|path|prefix|root|home|location|^\*$", re.IGNORECASE)
 _VERSION_FOUND = r"""^PACKAGE_VERSION='(.*)'|AC_INIT\([^,)]*,\s*\[?(\d[\w.]*)"""
@@ -33,7 +33,9 @@ def with_configure_script(source: Source, top: str, listing: Listing) -> tuple[S
                 settings.append(Setting(component, name, value, place, "configure"))
             elif not argument and name.startswith("--enable") and vocabulary().may_be_switch(name, component):
                 unclear.append(Switch(component, name[2:], place, "configure", "yes"))
-        links = rf"-l({'|'.join(signs.files)})\b|AC_CHECK_LIB\(\[?({'|'.join(signs.files)})\b"
+        # AC_SEARCH_LIBS becomes a loop over ac_lib.
+        before = r"-l|AC_CHECK_LIB\(\[?|AC_SEARCH_LIBS\([^,]*,[\s\[]*(\w+ )*|for ac_lib in '' (\w+ )*"
+        links = rf"({before})({'|'.join(signs.files)})\b"
         programs = [rf"{re.escape(name)}(?!\*)" for name in signs.programs]  # libtool has a case for nvcc*
         places = (script.place_of("|".join([links, *programs])) for script in scripts)
         if place_of_use := next(filter(None, places), None):
@@ -66,6 +68,8 @@ def _options(script: Script) -> Iterator[tuple[str, tuple[str, str]]]:
 
 
 def _switch(component: str, option: str, argument: str, place: str) -> Switch | None:
+    if (rule := vocabulary().switches.get(option)) and component in rule.components:
+        return Switch(component, option, place, "configure", rule.value, "no")
     if not vocabulary().names("--(with|enable)-(lib)?WORD", option, component):
         return None
     value = "yes"

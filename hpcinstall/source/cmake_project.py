@@ -8,11 +8,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hpcinstall.source.cmake_needs import find_downloads, find_prerequisites
+from hpcinstall.source.cmake_options import (
+    fallbacks,
+    find_options,
+    off_by_default,
+    trusted_defaults,
+    with_relays_resolved,
+)
 from hpcinstall.source.cmake_uses import find_switches, find_toolkit_choices, find_uses, is_side_file
 from hpcinstall.source.cmake_walk import CMakeWalk, Command
 from hpcinstall.source.demands import find_demands, find_dropped_version, find_fixed_gpu_archs, find_submodule_demands
 from hpcinstall.source.listing import Listing
-from hpcinstall.source.model import Source, cmake_truth
+from hpcinstall.source.model import Source
 from hpcinstall.source.readings import Reading, Script, plain_name
 from hpcinstall.source.vocabulary import vocabulary
 
@@ -32,11 +39,12 @@ _WRITING_FILE_MODES = ("WRITE", "APPEND", "TOUCH", "MAKE_DIRECTORY", "REMOVE", "
 def with_cmake_project(source: Source, top: str, listing: Listing) -> tuple[Source, list[Script], list[Reading]]:
     """Also the files that it runs, and the variables that they read."""
     walk = CMakeWalk(source.root, top, listing.cmake_files)
-    commands = list(walk.commands())
-    options = _options(commands)
+    commands = with_relays_resolved(list(walk.commands()))
+    options = find_options(commands)
     uses = tuple(find_uses(commands))
     switches = list(find_switches(options, uses))
-    switches += find_toolkit_choices(commands, {switch.component for switch in switches})
+    choices = list(find_toolkit_choices(commands, switches))
+    switches = [*(s for s in switches if all(s.variable != choice.variable for choice in choices)), *choices]
     project = next((c.arguments for c in commands if c.name == "project" and c.arguments), ())
     scripts = {script.file: script for script in (Script.of(file, listing) for file in walk.files)}
     own_last = sorted(scripts, key=vocabulary().is_side, reverse=True)
@@ -55,15 +63,15 @@ def with_cmake_project(source: Source, top: str, listing: Listing) -> tuple[Sour
             *find_submodule_demands(commands, walk, source.root, listing.submodules),
         ),
         prerequisites=find_prerequisites(commands, {name: scripts[file].text for name, file in find_modules.items()}),
-        downloads=find_downloads(commands, _off_by_default(options)),
+        downloads=find_downloads(commands, off_by_default(options)),
         options=options,
-        option_defaults=_defaults(options, commands),
+        option_defaults=trusted_defaults(options, commands),
         reads_environment=[name for script in scripts.values() for name in _READS_ENVIRONMENT.findall(script.text)],
         sets_variables=[c.arguments[0] for c in commands if c.name == "set" and c.arguments],
         find_modules=find_modules,
         dropped_by_cmake_4=find_dropped_version({file: script.text for file, script in scripts.items()}),
         writes_into_itself=any(map(_writes_into_source, commands)),
-        reaches_outside=next((command.location for command in commands if _reaches_outside(command)), None),
+        reaches_outside=next((c.location for c in commands if _reaches_outside(c, source.root)), None),
         chooses_gpu_archs=any(map(_chooses_gpu_archs, commands)),
         needs_one_gpu_arch=any(map(_compiles_for_one_gpu, commands)),
         overrides_nvcc=any(map(_overrides_nvcc, commands)),
@@ -90,6 +98,8 @@ def _readings(commands: Sequence[Command], scripts: Sequence[Script], top: str) 
             values = command.arguments[1 : command.arguments.index("CACHE")] if "CACHE" in command.arguments else ()
             yield Reading(command.arguments[0], "cmake", command.location, ";".join(values), is_declared=True)
     words = vocabulary()
+    for command in fallbacks(commands):
+        yield Reading(command.arguments[0], "cmake", command.location, ";".join(command.arguments[1:]))
     own = [script for script in scripts if not words.is_side(script.file.removeprefix(top))]
     has_computed_names = any("ENV{${" in script.text for script in own)
     named = "|".join(words.architectures)
@@ -98,6 +108,9 @@ def _readings(commands: Sequence[Command], scripts: Sequence[Script], top: str) 
             yield Reading(match[1], "environment", location, line=line)
         for match, location, _ in script.find("|".join(words.switches)) if has_computed_names else ():
             yield Reading(match[0], "environment", location)
+        for match, location, _ in script.find(r"\b(?:sm|compute)_\$\{(\w+)\}"):
+            if f"DEFINED {match[1]}" in script.text:
+                yield Reading(match[1], "cmake", location, default="70")  # its place shows that it is such a number
     for script in scripts:
         for match, location, _ in script.find(rf"(?:\$\{{|if ?\( ?(?:NOT )?(?:DEFINED )?)({named})[}} )]"):
             yield Reading(match[1], "cmake", location)
@@ -116,35 +129,6 @@ def _after(keyword: str, arguments: Sequence[str]) -> str | None:
     return next((value for key, value in zip(arguments, arguments[1:]) if key == keyword), None)
 
 
-def _options(commands: Sequence[Command]) -> dict[str, Command]:
-    """Each option's first declaration, also through a project's own wrapper such as foo_option()."""
-    options: dict[str, Command] = {}
-    for command in commands:
-        is_cached_bool = command.name == "set" and _after("CACHE", command.arguments) == "BOOL"
-        if command.arguments and (command.name.endswith("option") or is_cached_bool):
-            options.setdefault(command.arguments[0], command)
-    return options
-
-
-def _defaults(options: dict[str, Command], commands: Sequence[Command]) -> dict[str, bool]:
-    """The defaults that can be trusted: plainly stated, and not changed by the project's own logic."""
-    changed = {c.arguments[0] for c in commands if c.name == "set" and c.arguments and c != options.get(c.arguments[0])}
-    has_ctest = any(command.name == "include" and command.arguments == ("CTest",) for command in commands)
-    defaults = {"BUILD_TESTING": True} if has_ctest and "BUILD_TESTING" not in {*changed, *options} else {}
-    for name, command in options.items():
-        if command.name in ("option", "set") and name not in changed and not is_side_file(command):
-            value = "".join(command.arguments[1:2] if command.name == "set" else command.arguments[2:3])
-            if "$" not in value:
-                defaults[name] = cmake_truth(value)
-    return defaults
-
-
-def _off_by_default(options: dict[str, Command]) -> set[str]:
-    """Whether or not the default can be trusted."""
-    plain = {name: "".join(command.arguments[2:3]) for name, command in options.items() if command.name == "option"}
-    return {name for name, value in plain.items() if not cmake_truth(value)}
-
-
 def _writes_into_source(command: Command) -> bool:
     name, arguments = command.name, command.arguments
     if name in ("install", "add_test") or not _READING_GIT_COMMANDS.isdisjoint(arguments):
@@ -160,13 +144,15 @@ def _writes_into_source(command: Command) -> bool:
     return any(map(_IN_SOURCE.match, destinations))
 
 
-def _reaches_outside(command: Command) -> bool:
+def _reaches_outside(command: Command, root: str) -> bool:
     """Whether it names a file above the root, as in add_subdirectory(../common)."""
     if not command.name.startswith(_READING_COMMANDS):
         return False
     paths = (re.sub(r"^\$\{(CMAKE_CURRENT_\w+|\w+_SOURCE)_DIR\}/", "", argument) for argument in command.arguments)
-    folder = os.path.dirname(command.file)
-    return any(os.path.normpath(os.path.join(folder, path)).partition("/")[0] == ".." for path in paths)
+    places = (os.path.normpath(os.path.join(os.path.dirname(command.file), path)) for path in paths)
+    # What is not there cannot be missed. A pattern or a variable may stand for anything in its folder.
+    outside = (re.sub(r"[^/]*[$*?[].*", "", place) for place in places if place.partition("/")[0] == "..")
+    return any(os.path.exists(os.path.join(root, place)) for place in outside)
 
 
 def _chooses_gpu_archs(command: Command) -> bool:

@@ -46,16 +46,21 @@ def find_switches(options: Mapping[str, Command], uses: Sequence[Use]) -> Iterat
         yield from switches or (_switches(component, vendored, options.keys(), its_uses) if is_only_vendored else ())
 
 
-def find_toolkit_choices(commands: Sequence[Command], switched: Collection[str]) -> Iterator[Switch]:
+def find_toolkit_choices(commands: Sequence[Command], switches: Sequence[Switch]) -> Iterator[Switch]:
     """A cache variable that is compared with a toolkit's name, as in if(GPU_BACKEND STREQUAL "cuda")."""
     words = vocabulary()
-    own = [command for command in commands if not is_side_file(command)]
-    cached = {c.arguments[0]: c.location for c in own if c.name == "set" and "CACHE" in c.arguments}
-    tests = (re.findall(r"(\w+)\}? STREQUAL (\w+)", " ".join(c.arguments)) for c in own if c.name in ("if", "elseif"))
-    compared = [(name, value) for found in tests for name, value in found if name in cached]
+    own = [command for command in commands if command.arguments and not is_side_file(command)]
+    declaring = (c for c in own if (c.name == "set" and "CACHE" in c.arguments) or "option" in c.name.split("_"))
+    cached = {c.arguments[0]: c.location for c in reversed(list(declaring)) if "FORCE" not in c.arguments}
+    recased = (re.fullmatch(r"TO\w+ER \$\{(\w+)\} (\w+)", " ".join(c.words)) for c in own if c.name == "string")
+    origins = {found[2]: found[1] for found in recased if found}
+    tests = (re.findall(r"(\w+)\}? STREQUAL (\w+)", " ".join(c.words)) for c in own if c.name in ("if", "elseif"))
+    compared = [(origins.get(name, name), value) for found in tests for name, value in found]
     for component, signs in words.components.items():
-        choices = {name: value for name, value in compared if words.names("WORD", value, component)}
-        if signs.language and component not in switched and len(choices) == 1:
+        choices = {name: value for name, value in compared if name in cached and words.names("WORD", value, component)}
+        # USE_GPU leaves open whose GPUs they are.
+        is_switched = any(s.component == component and words.names(".*WORD.*", s.variable, component) for s in switches)
+        if signs.language and not is_switched and len(choices) == 1:
             yield from (Switch(component, name, cached[name], on=value, off=None) for name, value in choices.items())
 
 

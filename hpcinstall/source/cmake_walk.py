@@ -9,23 +9,19 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, takewhile
 
-from cmake_parser.error import CMakeParseError
-from cmake_parser.lexer import Token
-from cmake_parser.parser import parse_raw
-
 from hpcinstall.files import read_text
+from hpcinstall.source.cmake_bodies import BLOCKS, Body, Statement, Word, parse_statements, telling_part
 from hpcinstall.source.model import Guard
 from hpcinstall.source.vocabulary import vocabulary
 
 UNKNOWN = (Guard(None),)
-_BLOCKS = ("function", "macro", "foreach", "while")
 _LONGEST_VALUE = 4096  # set(A ${A}${A}) over and over must not fill the memory
 _DEEPEST_NESTING = 40
 _MOST_VISITS = 3  # a file may be included in several branches, or include itself
+_MOST_READ_AGAIN = 50_000  # statements; functions that call each other could go on for ever
 
 
 @dataclass(frozen=True)
@@ -36,6 +32,7 @@ class Command:
     line: int
     guards: tuple[Guard, ...]
     directory: str  # CMAKE_CURRENT_SOURCE_DIR, which in an included file is the includer's
+    words: tuple[str, ...] = ()  # the arguments as they are written
 
     @property
     def location(self) -> str:
@@ -50,6 +47,8 @@ class CMakeWalk:
         self._by_name = {os.path.basename(path): path for path in reversed(self.files)}
         self._visits: Counter[str] = Counter()
         self._values: dict[str, tuple[str, tuple[Guard, ...]]] = {}  # each with the conditions that it was set under
+        self._functions: dict[str, Body] = {}  # the project's own, where their arguments name something
+        self._read_again = 0
 
     def commands(self) -> Iterator[Command]:
         return self._file(os.path.join(self._top, "CMakeLists.txt"), self._top, (), 0)
@@ -63,28 +62,59 @@ class CMakeWalk:
         self._visits[path] += 1
         if self._visits[path] > _MOST_VISITS or depth > _DEEPEST_NESTING or not os.path.isfile(path):
             return
+        yield from self._run(parse_statements(read_text(path)), path, directory, outer, depth)
+
+    def _run(
+        self, statements: Sequence[Statement], path: str, directory: str, outer: tuple[Guard, ...], depth: int
+    ) -> Iterator[Command]:
         file = os.path.relpath(path, self._root)
         blocks: list[tuple[Guard, ...]] = []
-        with suppress(CMakeParseError, RecursionError):  # CMake will say what is wrong with it, and better
-            for parsed in parse_raw(read_text(path), skip_comments=True):
-                name = parsed.identifier.lower()
-                tokens = [token for token in parsed.args if token.kind != "COMMENT"]
-                _track_blocks(name, [token.value or "" for token in tokens], blocks)
-                arguments, value_guards = self._expand(tokens)
-                guards = tuple(chain(outer, *blocks))
-                if not set(value_guards) <= set(guards):  # here, the variable may have had another value
-                    guards += UNKNOWN
-                yield Command(name, arguments, file, parsed.line, guards, directory)
-                self._remember(name, arguments, guards)
-                if name == "return":  # the rest of the file may not be reached
-                    outer += UNKNOWN
-                elif name == "include" and arguments:
-                    yield from self._file(self._included(arguments[0], path, directory), directory, guards, depth + 1)
-                elif name == "add_subdirectory" and arguments:
-                    for folder, more in self._subdirectories(arguments[0], path, directory):
-                        yield from self._file(f"{folder}/CMakeLists.txt", folder, guards + more, depth + 1)
+        for index, (name, words, line) in enumerate(statements):
+            written = tuple(word.text for word in words)
+            _track_blocks(name, written, blocks)
+            arguments, value_guards = self._expand(words)
+            guards = tuple(chain(outer, *blocks))
+            if not set(value_guards) <= set(guards):  # here, the variable may have had another value
+                guards += UNKNOWN
+            yield Command(name, arguments, file, line, guards, directory, written)
+            self._remember(name, arguments, guards)
+            if name == "return":  # the rest of the file may not be reached
+                outer += UNKNOWN
+            elif not arguments:
+                continue
+            elif name == "include":
+                yield from self._file(self._included(arguments[0], path, directory), directory, guards, depth + 1)
+            elif name == "add_subdirectory":
+                for folder, more in self._subdirectories(arguments[0], path, directory):
+                    yield from self._file(f"{folder}/CMakeLists.txt", folder, guards + more, depth + 1)
+            elif name in ("function", "macro"):
+                if part := telling_part(statements, index, arguments[1:], self._functions):
+                    self._functions[arguments[0].lower()] = Body(path, arguments[1:], part)
+            elif name == "foreach":
+                body = Body(path, arguments[:1], telling_part(statements, index, arguments[:1], self._functions))
+                for item in self._items(arguments[1:]) if body.statements else ():
+                    yield from self._again(body, [item], directory, guards, depth + 1)
+            elif name in self._functions:
+                yield from self._again(self._functions[name], arguments, directory, guards, depth + 1)
 
-    def _expand(self, tokens: Sequence[Token]) -> tuple[tuple[str, ...], list[Guard]]:
+    def _again(
+        self, body: Body, arguments: Sequence[str], directory: str, guards: tuple[Guard, ...], depth: int
+    ) -> Iterator[Command]:
+        """Only part of the body is read, so nothing in it is sure to be reached."""
+        is_known = arguments[0] and "$" not in arguments[0]
+        if is_known and depth <= _DEEPEST_NESTING and self._read_again < _MOST_READ_AGAIN:
+            self._read_again += len(body.statements)
+            yield from self._run(body.given(arguments), body.path, directory, guards + UNKNOWN, depth)
+
+    def _items(self, arguments: Sequence[str]) -> list[str]:
+        """Those of a foreach."""
+        if "RANGE" in arguments or "ZIP_LISTS" in arguments:
+            return []
+        if arguments[:2] != ("IN", "LISTS"):
+            return [item for item in arguments if item not in ("IN", "ITEMS")]
+        return [item for name in arguments[2:] for item in self._values.get(name, ("", ()))[0].split(";")]
+
+    def _expand(self, words: Sequence[Word]) -> tuple[tuple[str, ...], list[Guard]]:
         """The arguments, and the conditions under which their variables have those values."""
         guards: list[Guard] = []
 
@@ -94,9 +124,9 @@ class CMakeWalk:
             return value
 
         arguments = []
-        for token in tokens:
-            text = re.sub(r"\$\{(\w+)\}", value_of, token.value or "")
-            arguments += text.split(";") if token.kind == "RAW" else [text]
+        for word in words:
+            text = re.sub(r"\$\{(\w+)\}", value_of, word.text)
+            arguments += text.split(";") if word.is_bare else [text]
         return tuple(arguments), guards
 
     def _remember(self, name: str, arguments: Sequence[str], guards: tuple[Guard, ...]) -> None:
@@ -143,13 +173,13 @@ class CMakeWalk:
 def _track_blocks(name: str, arguments: Sequence[str], blocks: list[tuple[Guard, ...]]) -> None:
     if name == "if":
         blocks.append(_condition(arguments))
-    elif name in _BLOCKS:
+    elif name in BLOCKS:
         blocks.append(UNKNOWN)
     elif name == "elseif" and blocks:
         blocks[-1] = _opposite(blocks[-1]) + _condition(arguments)
     elif name == "else" and blocks:
         blocks[-1] = _opposite(blocks[-1])
-    elif name.startswith("end") and name[3:] in ("if", *_BLOCKS) and blocks:
+    elif name.startswith("end") and name[3:] in ("if", *BLOCKS) and blocks:
         blocks.pop()
 
 

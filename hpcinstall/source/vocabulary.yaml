@@ -52,7 +52,7 @@ switch: '(\w+_)?(USE|WITH|ENABLE)_WORD|(\w+_)?WORD_(SUPPORT|ENABLED?)'
 # So is an option that ends in a word and guards a use of the component. Failing both, so is the only one like this:
 lone_switch: '((?!BUILD_)[A-Z0-9]+_)?WORD' # BUILD_X may mean a bundled copy
 # No name that holds one of these is a switch.
-not_a_switch: ["no", disable, without, static, bundled, internal, download, fetch, have, has, test, tests]
+not_a_switch: ["no", disable, without, static, bundled, internal, download, fetch, have, has, test, tests, clang]
 
 # Outside CMake these are switches too: FORCE_CUDA, and MPI=1 for make.
 script_switch: '(\w+_)?(FORCE|BUILD|BUILD_WITH)_WORD(_EXT\w*)?|WORD'
@@ -67,6 +67,8 @@ switches:
   APEX_CPP_EXT: {components: [cuda]}
   BUILD_MULTI_GPU: {components: [nccl]}
   BUILD_GPT: {components: [nccl]}
+  --enable-nvidia-gpu: {components: [cuda], value: "yes"}
+  --enable-nvidia-gpu-kernels: {components: [cuda], value: "yes"}
 
 # Names that a CMake project tests, and takes from its user only in another spelling.
 given_as: {KOKKOS_ENABLE_CUDA: Kokkos_ENABLE_CUDA, KOKKOS_ENABLE_HIP: Kokkos_ENABLE_HIP}
@@ -141,6 +143,8 @@ architectures:
     spellings: [{each: "-gencode=arch=compute_{arch},code=sm_{arch}", joiner: " "}]
   --with-nvcc-gencode:
     spellings: [{each: "-gencode=arch=compute_{arch},code=sm_{arch}", joiner: " "}]
+  --with-NVIDIA-GPU-compute-capability:
+    spellings: [{each: "sm_{arch}", joiner: null}]
   CUPY_NVCC_GENERATE_CODE:
     spellings: [{each: "arch=compute_{arch},code=sm_{arch}"}]
   FLASH_ATTN_CUDA_ARCHS: # 86 and 89 have no effect, and the code for 80 runs there

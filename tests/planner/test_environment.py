@@ -112,6 +112,9 @@ def test_a_source_that_needs_its_neighbours_is_not_copied(tmp_path):
     text = "file(WRITE ${CMAKE_SOURCE_DIR}/made x)\nadd_subdirectory(${PROJECT_SOURCE_DIR}/../common common)"
     write_files(tmp_path, {"part/CMakeLists.txt": text})
     planned = plan(tmp_path / "part")
+    assert (planned.driver.from_copy, planned.findings) == (True, ()), "there is no such neighbour"
+    write_files(tmp_path, {"common/CMakeLists.txt": ""})
+    planned = plan(tmp_path / "part")
     assert (planned.driver.from_copy, ids(planned.findings)) == (False, ["writes-into-source"])
     assert planned.findings[0].fix.endswith("--source-subdir part")
     assert read_source(str(tmp_path), "part").reaches_outside is None

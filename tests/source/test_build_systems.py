@@ -253,3 +253,20 @@ def test_switches_of_other_shapes(read, files, expected):
 
 def test_libtool_is_no_use_of_cuda(read):
     assert read({"configure": "case $cc in\n  nvcc*) wl=-Xlinker ;;\nesac"}).uses == ()
+
+
+def test_other_ways_of_a_configure_script(read):
+    lines = ["  --enable-nvidia-gpu  kernels", "  --with-mpi(=DIR)  MPI", "for ac_lib in '' mine lapack"]
+    source = read({"configure": "\n".join([*lines, "  --with-NVIDIA-GPU-compute-capability=VALUE"])})
+    assert switches(source) == {
+        "--enable-nvidia-gpu": ("cuda", "yes", "no"),
+        "--with-mpi": ("mpi", "{usual_root}", "no"),
+    }
+    assert [use.component for use in source.uses] == ["lapack"]
+    assert told(source, "90") == {"--with-NVIDIA-GPU-compute-capability": "sm_90"}
+
+
+def test_an_empty_default_in_one_branch_hides_no_other(read):
+    lines = ["ifeq ($(GPU),no)", "CUDA_INC =", "else", "CUDA_INC = -I/usr/local/cuda/include", "endif"]
+    source = read({"Makefile": "\n".join([*lines, "a:", "\tcc $(CUDA_INC) a.c"])})
+    assert settings(source) == {"CUDA_INC": "-I{include_dir}"}

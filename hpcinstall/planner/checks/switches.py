@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from hpcinstall.components.catalog import catalog
@@ -11,6 +12,7 @@ from hpcinstall.source.model import Source, Switch
 from hpcinstall.source.vocabulary import vocabulary
 
 _NO_FEATURE = {"example", "examples", "testing", "doc", "docs", "benchmark", "benchmarks", "system"}
+_NO_FEATURE |= {"libraries", "libs", "dir", "dirs", "path", "flags", "opencl", "sycl"}
 
 
 def check_switches(build: Build, source: Source) -> Iterator[Finding]:
@@ -30,25 +32,34 @@ def check_switches(build: Build, source: Source) -> Iterator[Finding]:
 
 
 def _candidates(build: Build, source: Source, name: str) -> Iterator[Switch]:
-    """Options that are off, and stand before a use of the component or are named for it."""
-    words, values = vocabulary(), build.choice.values
+    """Options that stand in the way of a use of the component, or are off and named for it."""
+    values = build.choice.values
     uses = [use for use in source.uses if use.component == name and (use.is_firm or source.build_system == "make")]
     for use in uses:
         closed = [g for g in use.guards if g.variable in values and values[g.variable] != g.wanted]
         if len(closed) == 1 and closed[0].wanted and (variable := closed[0].variable) in source.option_defaults:
             yield Switch(name, str(variable), use.location, on=source.ways_to_say_yes.get(str(variable), "ON"))
+        elif len(closed) == 1 and not closed[0].wanted and _names(bundling := str(closed[0].variable), name):
+            yield Switch(name, bundling, use.location, on="OFF")  # as USE_INTERNAL_BLAS
     is_open = any(build.choice.reaches(use.guards) is None for use in uses)
     for option in sorted(source.options) if is_open else ():
-        if values.get(option) is False and not set(option.lower().split("_")).isdisjoint(words.components[name].words):
+        if values.get(option) is False and _names(option, name):
             yield Switch(name, option, uses[0].location)
     yield from (switch for switch in source.unclear_switches if switch.component == name)
+
+
+def _names(option: str, component: str) -> bool:
+    return not set(option.lower().split("_")).isdisjoint(vocabulary().components[component].words)
 
 
 def _unclear(build: Build, name: str, candidates: list[Switch]) -> Iterator[Finding]:
     left_out = _NO_FEATURE.union(vocabulary().not_a_switch)
     others = {switch.variable for switch in build.source.switches} if build.source else set()
     candidates = [
-        s for s in candidates if left_out.isdisjoint(s.variable.lower().split("_")) and s.variable not in others
+        switch
+        for switch in candidates
+        if (switch.on == "OFF" or left_out.isdisjoint(re.split("[-_]", switch.variable.lower())))
+        and switch.variable not in others
     ]
     if candidates and not any(switch.variable in build.options.decided for switch in candidates):
         yield Finding(
