@@ -88,7 +88,7 @@ def _misses(
                 # Where all is well and another search has found it, this one asked for some other vendor's copy.
                 is_served = not is_in_trouble and not results.isdisjoint([*folders.split(":"), expected.links_dir])
                 found = _planned_copy(file, folders, expected) if folders and not is_served else None
-                found = found or (search.versioned_file(name) if is_in_trouble else None)
+                found = found or ((search.stub(name) or search.versioned_file(name)) if is_in_trouble else None)
             if found:
                 yield search.variable, found
                 break

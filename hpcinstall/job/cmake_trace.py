@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from hpcinstall.components.layout import is_system_dir
+from hpcinstall.components.layout import is_stub_dir, is_system_dir
 
 _SEARCH = re.compile(r'"cmd":"find_(library|path|file)"', re.IGNORECASE)
 _KEYWORD = re.compile(r"HINTS|PATHS|PATH_SUFFIXES|DOC|REQUIRED|NO_\w+|NAMES_PER_DIR|ENV|VALIDATOR")
@@ -36,6 +36,11 @@ class Search:
             glob.escape(f"{folder}/lib{name}.so.") + "[0-9]*" for folder in folders if not is_system_dir(folder)
         )
         return next((min(files) for pattern in patterns if (files := glob.glob(pattern))), None)
+
+    def stub(self, name: str) -> str | None:
+        """The toolkit's stand-in for a library of the driver, which a node may lack or have only as libNAME.so.1."""
+        files = (f"{folder}/lib{name}.so" for folder in self.folders if is_stub_dir(folder))
+        return next(filter(os.path.isfile, files), None)
 
 
 def read_searches(trace: Path, env: Mapping[str, str]) -> Iterator[Search]:

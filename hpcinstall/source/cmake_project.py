@@ -137,6 +137,8 @@ def _writes_into_source(command: Command) -> bool:
     if name == "configure_file":
         destinations += arguments[1:2]
     elif name == "file" and arguments and arguments[0] in _WRITING_FILE_MODES:
+        if re.match(r"[\w.]", "".join(arguments[1:2])):  # file() takes a relative path as one in the source
+            return True
         destinations += arguments[1:3]
     elif name == "execute_process" or name.startswith("add_custom_"):
         # `cmake -E copy` and its kin write to their last argument.

@@ -63,6 +63,14 @@ def test_a_header_and_a_static_library_from_elsewhere(module_shell, tmp_path, st
     assert loads(tmp_path / "out/bin/solve")["libnccl.so.2"].startswith(f"{stack}/nccl")
 
 
+def test_the_drivers_library_is_linked_through_its_stub(module_shell, tmp_path):
+    lines = ["find_package(CUDA REQUIRED)", "find_library(MATHS cuda NO_DEFAULT_PATH)", *LINK]
+    project(tmp_path / "p", *HEAD, *lines, main_c="int cuInit(int); int main(void) { return cuInit(0); }")
+    assert module_shell.json(f"{INSTALL} p -m cuda --gpu-arch 80")["state"] == "installed"
+    dynamic = module_shell.run("readelf -d out/bin/solve").stdout
+    assert ("[libcuda.so.1]" in dynamic, "stubs" in dynamic) == (True, False)
+
+
 @pytest.mark.parametrize("off", ["set(USE_BLAS OFF)", 'set(USE_BLAS OFF CACHE BOOL "" FORCE)'])
 def test_a_feature_that_the_project_turns_off(module_shell, tmp_path, off):
     project(tmp_path / "p", *HEAD, 'option(USE_BLAS "" OFF)', off, "install(FILES CMakeLists.txt DESTINATION .)")

@@ -120,6 +120,8 @@ def test_broken_cmake_is_left_for_cmake_to_report(read, text):
         ("set(OUT ${PROJECT_SOURCE_DIR}/bin)\nset(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${OUT})", True),
         ("execute_process(COMMAND ./generate WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})", True),
         ("execute_process(COMMAND git describe WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})", False),
+        ("set(name made${n}.c)\nfile(WRITE ${name} text)", True),
+        ("file(WRITE ${CMAKE_BINARY_DIR}/made.c text)", False),
         ("configure_file(${CMAKE_SOURCE_DIR}/a.in a.h)", False),
         ("file(COPY ${PROJECT_SOURCE_DIR}/include DESTINATION ${PROJECT_BINARY_DIR})", False),
     ],

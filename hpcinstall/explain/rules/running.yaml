@@ -34,7 +34,7 @@
   examples: ["MPIDI_CRAY_init: GPU_SUPPORT_ENABLED is requested, but GTL library is not linked"]
 - id: libcuda-missing
   says: libcuda belongs to the GPU's driver, and is not found here
-  fix: to link, put the toolkit's lib64/stubs on LIBRARY_PATH; to run, use a node with a GPU
+  fix: to link, put the toolkit's lib64/stubs on LIBRARY_PATH and CMAKE_LIBRARY_PATH; to run, use a node with a GPU
   when:
     - cannot find -lcuda
     - cannot find -lnvidia-ml
