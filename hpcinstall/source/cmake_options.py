@@ -14,10 +14,9 @@ from hpcinstall.source.model import Guard, cmake_truth
 def find_options(commands: Sequence[Command]) -> dict[str, Command]:
     """Each option's first declaration, also through a project's own wrapper such as foo_option()."""
     options: dict[str, Command] = {}
+    declarations = filter(_declares_an_option, commands)
     # One that overrules the user in some special case is a last resort.
-    for command in sorted(
-        filter(_declares_an_option, commands), key=lambda c: "FORCE" in c.arguments and any(c.guards)
-    ):
+    for command in sorted(declarations, key=lambda c: "FORCE" in c.arguments and any(c.guards)):
         options.setdefault(command.arguments[0], command)
     return options
 

@@ -13,12 +13,9 @@ def switches(folder):
 
 def needed(folder):
     """What a plan would hold to be required."""
-    values = read_source(str(folder)).option_defaults
-    return [
-        need.name
-        for need in read_source(str(folder)).prerequisites
-        if all(values.get(guard.variable) == guard.wanted for guard in need.guards)
-    ]
+    source = read_source(str(folder))
+    values = source.option_defaults
+    return [need.name for need in source.prerequisites if all(values.get(g.variable) == g.wanted for g in need.guards)]
 
 
 def test_a_choice_of_the_projects_own_making_gets_the_toolkits_name(tmp_path):
@@ -107,6 +104,7 @@ def test_a_bundled_copy_that_stands_in_the_way_is_named(tmp_path):
     assert "add -D USE_INTERNAL_BLAS=OFF; if not" in finding.fix
     planned = plan(tmp_path, loaded("lapack"), defines={"USE_INTERNAL_BLAS": "OFF"})
     assert (planned.enabled_features, planned.findings) == (["lapack"], ())
+    assert plan(project(tmp_path, text.replace("USE_INTERNAL_BLAS", "FAST_BLAS")), loaded("lapack")).findings == ()
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from hpcinstall.source.vocabulary import vocabulary
 
 _NO_FEATURE = {"example", "examples", "testing", "doc", "docs", "benchmark", "benchmarks", "system"}
 _NO_FEATURE |= {"libraries", "libs", "dir", "dirs", "path", "flags", "opencl", "sycl"}
+_AGAINST = r"(?i)(^|_)(INTERNAL|BUNDLED|BUILTIN|VENDORED|NO|DISABLE|WITHOUT)(_|$)"  # as USE_INTERNAL_BLAS
 
 
 def check_switches(build: Build, source: Source) -> Iterator[Finding]:
@@ -39,8 +40,8 @@ def _candidates(build: Build, source: Source, name: str) -> Iterator[Switch]:
         closed = [g for g in use.guards if g.variable in values and values[g.variable] != g.wanted]
         if len(closed) == 1 and closed[0].wanted and (variable := closed[0].variable) in source.option_defaults:
             yield Switch(name, str(variable), use.location, on=source.ways_to_say_yes.get(str(variable), "ON"))
-        elif len(closed) == 1 and not closed[0].wanted and _names(bundling := str(closed[0].variable), name):
-            yield Switch(name, bundling, use.location, on="OFF")  # as USE_INTERNAL_BLAS
+        elif len(closed) == 1 and not closed[0].wanted and _holds_back(str(closed[0].variable), name, source):
+            yield Switch(name, str(closed[0].variable), use.location, on="OFF")
     is_open = any(build.choice.reaches(use.guards) is None for use in uses)
     for option in sorted(source.options) if is_open else ():
         if values.get(option) is False and _names(option, name):
@@ -50,6 +51,10 @@ def _candidates(build: Build, source: Source, name: str) -> Iterator[Switch]:
 
 def _names(option: str, component: str) -> bool:
     return not set(option.lower().split("_")).isdisjoint(vocabulary().components[component].words)
+
+
+def _holds_back(option: str, component: str, source: Source) -> bool:
+    return option in source.options and _names(option, component) and bool(re.search(_AGAINST, option))
 
 
 def _unclear(build: Build, name: str, candidates: list[Switch]) -> Iterator[Finding]:
