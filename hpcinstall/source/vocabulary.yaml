@@ -139,6 +139,8 @@ architectures:
     with_it: {CUDA_ARCH_NAME: Manual, CUDA_ARCH_PTX: ""}
   GPU_COMPUTE_VER:
     spellings: [{each: "{number}"}]
+  GMX_CUDA_TARGET_SM:
+    spellings: [{each: "{number}"}]
   NVCC_GENCODE:
     spellings: [{each: "-gencode=arch=compute_{arch},code=sm_{arch}", joiner: " "}]
   --with-nvcc-gencode:

@@ -36,7 +36,8 @@ def in_installed_files(files: Sequence[Path], cuobjdump: Path) -> Seen | None:
 
 def in_build_rules(folder: Path) -> Seen | None:
     """For a build that was only configured."""
-    rules = [file for name in ("build.ninja", "link.txt", "flags.make") for file in folder.rglob(name)]
+    names = ("build.ninja", "link.txt", "flags.make", "*_generated_*.cmake")  # the last are FindCUDA's
+    rules = [file for name in names for file in folder.rglob(name)]
     text = "".join(file.read_text() for file in rules if not re.search("CheckCUDA|CMakeScratch|CMakeTmp", str(file)))
     return Seen(_named_libraries(text), set(re.findall(r"code=\S*?sm_(\w+)", text))) if text else None
 

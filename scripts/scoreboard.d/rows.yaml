@@ -78,3 +78,18 @@ lightgbm:
   plain: *pip
   gpu: true
   check: python -c "import lightgbm"
+gromacs:
+  source: debian:gromacs
+  modules: cuda/12.4-full openblas openmpi
+  options: --until configure -D GMX_FFT_LIBRARY=fftpack
+  switches: -DGMX_GPU=CUDA -DGMX_MPI=ON -DGMX_FFT_LIBRARY=fftpack
+  plain: cmake -B build $SWITCHES
+  from: {openblas: openblas, mpi: openmpi}
+  gpu: true
+hypre:
+  source: debian:hypre
+  modules: cuda/12.4-full openmpi
+  options: --until configure --source-subdir src
+  switches: -DHYPRE_WITH_CUDA=ON
+  plain: cmake -S src -B build $SWITCHES
+  gpu: true
