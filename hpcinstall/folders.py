@@ -37,6 +37,11 @@ def cache_dir(env: Mapping[str, str]) -> str:
     return _xdg(env, "XDG_CACHE_HOME", ".cache")
 
 
+def sent_dir(env: Mapping[str, str]) -> str:
+    """For the trees that a laptop has sent."""
+    return f"{cache_dir(env)}/sent"
+
+
 def sightings_dir(env: Mapping[str, str], cluster: str) -> str:
     return f"{cache_dir(env)}/nodes/{cluster}"
 

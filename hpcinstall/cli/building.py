@@ -142,9 +142,9 @@ def _install(source: str, options: Options, env: Mapping[str, str], detach: bool
 
 
 def _warn_of_a_sent_copy(source: str, output: Output) -> None:
-    from hpcinstall.folders import cache_dir
+    from hpcinstall.folders import sent_dir
 
-    if source.startswith(f"{cache_dir(os.environ)}/sent/"):
+    if source.startswith(f"{sent_dir(os.environ)}/"):
         output.say("this builds the copy that was sent last; to send your edits, give `install` again")
 
 

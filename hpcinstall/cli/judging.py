@@ -58,7 +58,9 @@ def explain(path: str, site: str | None, report: bool, as_json: bool) -> None:
     from hpcinstall.workflow.builds import build_called
     from hpcinstall.workflow.explaining import explain_directory, explain_log
 
-    is_plan = os.path.isdir(path) or bool(path != "-" and not os.path.exists(path) and build_called(path, os.environ))
+    if path != "-" and not os.path.exists(path) and (called := build_called(path, os.environ)):
+        path = str(called.path)
+    is_plan = os.path.isdir(path)
     if report and not is_plan:
         raise click.UsageError("--report is for a plan directory.")
     with reporting(as_json) as output:

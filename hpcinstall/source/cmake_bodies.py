@@ -11,6 +11,7 @@ from cmake_parser.error import CMakeParseError
 from cmake_parser.parser import parse_raw
 
 BLOCKS = ("function", "macro", "foreach", "while")
+REFERENCE = re.compile(r"\$\{(\w+)\}")
 _BRANCHING = ("if", "elseif", "else", "endif")
 _TELLING = ("option", "include", "find_package")  # these are worth reading again once their names are known
 _LONGEST_BODY = 400
@@ -66,4 +67,4 @@ def telling_part(
 
 
 def _filled(word: Word, values: Mapping[str, str]) -> Word:
-    return word._replace(text=re.sub(r"\$\{(\w+)\}", lambda found: values.get(found[1], found[0]), word.text))
+    return word._replace(text=REFERENCE.sub(lambda found: values.get(found[1], found[0]), word.text))

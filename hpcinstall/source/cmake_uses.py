@@ -56,11 +56,11 @@ def find_toolkit_choices(commands: Sequence[Command], switches: Sequence[Switch]
     origins = {found[2]: found[1] for found in recased if found}
     tests = (re.findall(r"(\w+)\}? STREQUAL (\w+)", " ".join(c.words)) for c in own if c.name in ("if", "elseif"))
     compared = [(origins.get(name, name), value) for found in tests for name, value in found]
-    for component, signs in words.components.items():
+    for component in (name for name, signs in words.components.items() if signs.language):
         choices = {name: value for name, value in compared if name in cached and words.names("WORD", value, component)}
         # USE_GPU leaves open whose GPUs they are.
         is_switched = any(s.component == component and words.names(".*WORD.*", s.variable, component) for s in switches)
-        if signs.language and not is_switched and len(choices) == 1:
+        if not is_switched and len(choices) == 1:
             yield from (Switch(component, name, cached[name], on=value, off=None) for name, value in choices.items())
 
 

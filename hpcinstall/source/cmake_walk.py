@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import chain, takewhile
 
 from hpcinstall.files import read_text
-from hpcinstall.source.cmake_bodies import BLOCKS, Body, Statement, Word, parse_statements, telling_part
+from hpcinstall.source.cmake_bodies import BLOCKS, REFERENCE, Body, Statement, Word, parse_statements, telling_part
 from hpcinstall.source.model import Guard
 from hpcinstall.source.vocabulary import vocabulary
 
@@ -32,7 +32,7 @@ class Command:
     line: int
     guards: tuple[Guard, ...]
     directory: str  # CMAKE_CURRENT_SOURCE_DIR, which in an included file is the includer's
-    words: tuple[str, ...] = ()  # the arguments as they are written
+    words: tuple[str, ...]  # the arguments as they are written
 
     @property
     def location(self) -> str:
@@ -125,7 +125,7 @@ class CMakeWalk:
 
         arguments = []
         for word in words:
-            text = re.sub(r"\$\{(\w+)\}", value_of, word.text)
+            text = REFERENCE.sub(value_of, word.text)
             arguments += text.split(";") if word.is_bare else [text]
         return tuple(arguments), guards
 

@@ -77,7 +77,7 @@ def with_readings(source: Source, readings: Sequence[Reading], scripts: Sequence
     by_name: dict[tuple[str, str], Reading] = {}
     for reading in readings:
         first = by_name.setdefault((reading.variable, reading.channel), reading)
-        default = first.default or reading.default or (reading.default if first.default is None else "")
+        default = first.default if first.default or reading.default is None else reading.default
         line, is_tested = f"{first.line} {reading.line}"[:_LONGEST_LINE], first.is_tested or reading.is_tested
         by_name[reading.variable, reading.channel] = replace(first, default=default, line=line, is_tested=is_tested)
     readings = list(by_name.values())

@@ -62,6 +62,7 @@ class Vocabulary:
     switch: str
     lone_switch: str
     not_a_switch: tuple[str, ...]
+    against_a_component: tuple[str, ...]
     script_switch: str
     inverse_switch: str
     switches: dict[str, SwitchRule]
@@ -87,6 +88,12 @@ class Vocabulary:
         if "WORD" in pattern and not any(word in variable.lower() for word in words):
             return False  # which spares compiling it
         return bool(re.fullmatch(pattern.replace("WORD", f"({'|'.join(words)})"), variable, re.IGNORECASE))
+
+    def mentions(self, option: str, component: str) -> bool:
+        return _holds(option, self.components[component].words)
+
+    def is_against(self, option: str, component: str) -> bool:
+        return self.mentions(option, component) and _holds(option, self.against_a_component)
 
     def is_switch(self, option: str, component: str) -> bool:
         return self.fits(self.switch, option, component)

@@ -53,6 +53,8 @@ switch: '(\w+_)?(USE|WITH|ENABLE)_WORD|(\w+_)?WORD_(SUPPORT|ENABLED?)'
 lone_switch: '((?!BUILD_)[A-Z0-9]+_)?WORD' # BUILD_X may mean a bundled copy
 # No name that holds one of these is a switch.
 not_a_switch: ["no", disable, without, static, bundled, internal, download, fetch, have, has, test, tests, clang]
+# An option that holds one of these beside a component's word keeps that component out, as USE_INTERNAL_BLAS does.
+against_a_component: [internal, bundled, builtin, vendored, "no", disable, without]
 
 # Outside CMake these are switches too: FORCE_CUDA, and MPI=1 for make.
 script_switch: '(\w+_)?(FORCE|BUILD|BUILD_WITH)_WORD(_EXT\w*)?|WORD'

@@ -101,13 +101,17 @@ def tools_for(source: Source, env: Mapping[str, str]) -> BuildTools:
 def python_version(options: Options, shell: Mapping[str, str]) -> str | None:
     """Of the one that a package would be for, as far as that is known before the modules of -m are loaded."""
     with suppress(FindingError):
-        program = named_python(options.python, shell) if options.python else active_python(shell)
+        program = _python_program(options, shell)
         return ask_python(program, shell).version if program else None
     return None
 
 
+def _python_program(options: Options, env: Mapping[str, str]) -> str | None:
+    return named_python(options.python, env) if options.python else active_python(env)
+
+
 def _target_python(options: Options, env: Mapping[str, str], source: Source) -> tuple[Python | None, Finding | None]:
-    program = named_python(options.python, env) if options.python else active_python(env)
+    program = _python_program(options, env)
     fix = "activate the environment that it is for, or give it with --python; `python3 -m venv DIR` makes one"
     if not program:
         message = f"{source.name} is a Python package, and no Python environment is active"

@@ -13,7 +13,6 @@ from hpcinstall.source.vocabulary import vocabulary
 
 _NO_FEATURE = {"example", "examples", "testing", "doc", "docs", "benchmark", "benchmarks", "system"}
 _NO_FEATURE |= {"libraries", "libs", "dir", "dirs", "path", "flags", "opencl", "sycl"}
-_AGAINST = r"(?i)(^|_)(INTERNAL|BUNDLED|BUILTIN|VENDORED|NO|DISABLE|WITHOUT)(_|$)"  # as USE_INTERNAL_BLAS
 
 
 def check_switches(build: Build, source: Source) -> Iterator[Finding]:
@@ -34,27 +33,22 @@ def check_switches(build: Build, source: Source) -> Iterator[Finding]:
 
 def _candidates(build: Build, source: Source, name: str) -> Iterator[Switch]:
     """Options that stand in the way of a use of the component, or are off and named for it."""
-    values = build.choice.values
+    words, values = vocabulary(), build.choice.values
     uses = [use for use in source.uses if use.component == name and (use.is_firm or source.build_system == "make")]
     for use in uses:
         closed = [g for g in use.guards if g.variable in values and values[g.variable] != g.wanted]
-        if len(closed) == 1 and closed[0].wanted and (variable := closed[0].variable) in source.option_defaults:
-            yield Switch(name, str(variable), use.location, on=source.ways_to_say_yes.get(str(variable), "ON"))
-        elif len(closed) == 1 and not closed[0].wanted and _holds_back(str(closed[0].variable), name, source):
-            yield Switch(name, str(closed[0].variable), use.location, on="OFF")
+        if len(closed) != 1:
+            continue
+        variable, is_wanted = str(closed[0].variable), closed[0].wanted
+        if is_wanted and variable in source.option_defaults:
+            yield Switch(name, variable, use.location, on=source.ways_to_say_yes.get(variable, "ON"))
+        elif not is_wanted and variable in source.options and words.is_against(variable, name):
+            yield Switch(name, variable, use.location, on="OFF")
     is_open = any(build.choice.reaches(use.guards) is None for use in uses)
     for option in sorted(source.options) if is_open else ():
-        if values.get(option) is False and _names(option, name):
+        if values.get(option) is False and words.mentions(option, name):
             yield Switch(name, option, uses[0].location)
     yield from (switch for switch in source.unclear_switches if switch.component == name)
-
-
-def _names(option: str, component: str) -> bool:
-    return not set(option.lower().split("_")).isdisjoint(vocabulary().components[component].words)
-
-
-def _holds_back(option: str, component: str, source: Source) -> bool:
-    return option in source.options and _names(option, component) and bool(re.search(_AGAINST, option))
 
 
 def _unclear(build: Build, name: str, candidates: list[Switch]) -> Iterator[Finding]:

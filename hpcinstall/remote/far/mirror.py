@@ -16,7 +16,7 @@ from typing import Any
 
 from hpcinstall.files import is_within, read_text, write_atomically
 from hpcinstall.findings import finding_for_os_error
-from hpcinstall.folders import cache_dir
+from hpcinstall.folders import sent_dir
 from hpcinstall.remote.wire import Kind, Wire
 
 _FORMAT = 1
@@ -24,7 +24,7 @@ _FORMAT = 1
 
 def receive_tree(wire: Wire, offer: Mapping[str, Any], env: Mapping[str, str]) -> None:
     """Each of its `files` is a kind (file, program, link or folder) with a checksum, or with the link's target."""
-    mirror = _Mirror(Path(cache_dir(env), "sent", offer["key"]), offer["name"])
+    mirror = _Mirror(Path(sent_dir(env), offer["key"]), offer["name"])
     files: dict[str, list[str]] = offer["files"]
     changed = [name for name, entry in files.items() if not mirror.holds(name, entry)]
     wanted = [name for name in changed if files[name][0] in ("file", "program")]
